@@ -1,0 +1,1 @@
+"""Learn causal graphs from a table."""

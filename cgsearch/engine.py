@@ -1,0 +1,116 @@
+"""Splits graphs into terms, remembers their values, and sends the missing ones to an executor."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
+from itertools import chain
+from math import fsum, inf
+from time import monotonic
+from typing import Any, Self
+
+import numpy as np
+
+from cgsearch.domain import Domain
+from cgsearch.executors.base import Executor, Problem
+from cgsearch.ranking import Ranking, Scored
+from cgsearch.structure import Family, Move, Pair, Structure, reach
+from cgsearch.workspace import ENTRY_BYTES
+
+
+class TimeIsUp(Exception):
+    """The time limit has passed. The ranking holds the best graphs so far."""
+
+
+class Engine:
+    """All that a strategy sees: a domain of graphs, their scores, and random numbers."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        domain: Domain,
+        executor: Executor,
+        deadline: float = inf,
+        on_batch: Callable[["Engine"], None] | None = None,
+    ) -> None:
+        self.domain = domain
+        self.rng = np.random.default_rng(problem.seed)
+        self.rows = problem.table.rows
+        self.ranking = Ranking()
+        self.trace: list[tuple[int, float]] = []
+        """(graphs tried, score) at each new best."""
+        self.deadline = deadline
+        """On the clock of `time.monotonic`."""
+        self._score = problem.score
+        self._executor = executor
+        self._on_batch = on_batch
+        self._ranks = True
+        self._tally = Counter[str]()
+        self._capacity = problem.cache_bytes // ENTRY_BYTES // 4
+        self._answers = defaultdict[tuple[str, int], dict[Hashable, Any]](dict)
+
+    def scores(self, graphs: Sequence[Structure]) -> list[float]:
+        """The score of each graph. Those that belong to the domain enter the ranking."""
+        nodes = range(self.domain.size)
+        totals = self._totals([list(self._score.terms(graph, nodes)) for graph in graphs])
+        for graph, total in zip(graphs, totals, strict=True):
+            self._tally["graphs"] += 1
+            if self._ranks and self.ranking.wants(total) and self.domain.contains(graph):
+                self.ranking.add(Scored(graph, total))
+                if not self.trace or total > self.trace[-1][1]:
+                    self.trace.append((self._tally["graphs"], total))
+        return totals
+
+    def gains(self, changes: Sequence[tuple[Structure, Sequence[Move]]]) -> list[float]:
+        """For each graph and moves, the score after the moves less that before, from the terms they touch alone."""
+        sums = []
+        for graph, moves in changes:
+            nodes = reach([node for move in moves for node in move[:2]], graph.neighbours)
+            sums += [list(self._score.terms(graph.apply(*moves), nodes)), list(self._score.terms(graph, nodes))]
+        totals = self._totals(sums)
+        self._tally["graphs"] += len(changes)
+        return [after - before for after, before in zip(totals[::2], totals[1::2], strict=True)]
+
+    def parent_prospects(self, families: Sequence[Family]) -> list[list[float] | None]:
+        """See `Score.parent_prospects`."""
+        known = self._ask("parent_prospects", families)
+        return [known[family] for family in families]
+
+    def link_prospects(self, graph: Structure) -> list[Pair] | None:
+        """See `Score.link_prospects`."""
+        return self._ask("link_prospects", [graph])[graph]
+
+    def sample(self, rows: int) -> Self:
+        """An engine on a random sample of the rows, for a cheap first search. It ranks nothing."""
+        sample = copy(self)
+        sample.rows, sample._ranks = min(rows, self.rows), False
+        return sample
+
+    def counts(self) -> Counter[str]:
+        """Graphs tried, terms computed, fits and cache hits so far."""
+        return self._tally + self._executor.counts()
+
+    @property
+    def tried(self) -> int:
+        """How many graphs have been scored, in whole or by their gain."""
+        return self._tally["graphs"]
+
+    def _totals(self, sums: list[list[Hashable]]) -> list[float]:
+        known = self._ask("value", chain.from_iterable(sums))
+        return [fsum(map(known.__getitem__, terms)) for terms in sums]
+
+    def _ask(self, method: str, questions: Iterable[Hashable]) -> dict[Hashable, Any]:
+        """The answers to a method of the score, with those to these questions among them."""
+        if monotonic() > self.deadline:
+            raise TimeIsUp
+        known = self._answers[method, self.rows]
+        if len(known) > self._capacity:
+            known.clear()
+        questions = list(questions)
+        missing = list(dict.fromkeys([question for question in questions if question not in known]))
+        self._tally["cache_hits"] += len(questions) - len(missing)
+        if missing:
+            known.update(zip(missing, self._executor.run(method, self.rows, missing), strict=True))
+            self._tally["terms"] += len(missing)
+            if self._on_batch:
+                self._on_batch(self)
+        return known

@@ -1,0 +1,51 @@
+"""What a score is."""
+
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any
+
+from cgsearch.part import Part
+from cgsearch.structure import Component, Family, Pair, Structure
+from cgsearch.table import Table
+from cgsearch.workspace import Workspace
+
+
+class Score(Part):
+    """A sum of terms; higher is better. The engine computes each term once, so a move costs only those it changes.
+
+    By default there is a term for each family and one for each connected set of errors: define `family` and
+    `component`. To split a graph in another way, define `terms` and `value`.
+    """
+
+    def check(self, table: Table) -> None:
+        """Raise a `UserError` if this score cannot take the table."""
+
+    def rows_used(self, table: Table) -> int:
+        """How many of the table's rows to score."""
+        return table.rows
+
+    def terms(self, graph: Structure, nodes: Collection[int]) -> Iterable[Hashable]:
+        """The terms that depend on the parents or neighbours of these nodes, each once.
+
+        `nodes` holds whole connected sets of errors. A term is a nested tuple of integers and strings that says all
+        that its value depends on.
+        """
+        return [*map(graph.family, nodes), *graph.components(nodes)]
+
+    def value(self, work: Workspace, term: Any) -> float:
+        return self.family(work, term) if isinstance(term, Family) else self.component(work, term)
+
+    def family(self, work: Workspace, family: Family) -> float:
+        """How well a node's parents explain it."""
+        raise NotImplementedError
+
+    def component(self, work: Workspace, component: Component) -> float:
+        """What is gained by letting a connected set of errors depend on each other."""
+        raise NotImplementedError
+
+    def parent_prospects(self, work: Workspace, family: Family) -> list[float] | None:
+        """Optional: for each node, a cheap and hopeful guess of the gain from adding or dropping it as a parent."""
+        return None
+
+    def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair] | None:
+        """Optional: the pairs (a, b), a < b, whose errors look dependent in this graph."""
+        return None
