@@ -1,0 +1,35 @@
+"""The built-in parts. They register as any plugin does, and are named by text so that only those in use load."""
+
+from cgsearch.hooks import Offers, hookimpl
+
+
+@hookimpl
+def cgsearch_spaces() -> Offers:
+    return {
+        "dag": "cgsearch.spaces.acyclic:Dags",
+        "cg": "cgsearch.spaces.acyclic:ChainGraphs",
+        "aadmg": "cgsearch.spaces.acyclic:AcyclicMixedGraphs",
+    }
+
+
+@hookimpl
+def cgsearch_strategies() -> Offers:
+    return {
+        "hill-climb": "cgsearch.strategies.hill_climb:HillClimb",
+        "random": "cgsearch.strategies.random:RandomSearch",
+        "exhaustive": "cgsearch.strategies.exhaustive:Exhaustive",
+    }
+
+
+@hookimpl
+def cgsearch_scores() -> Offers:
+    return {
+        "evidence": "cgsearch.scores.evidence:Evidence",
+    }
+
+
+@hookimpl
+def cgsearch_regressors() -> Offers:
+    return {
+        "sparse-gp": "cgsearch.regressors.sparse_gp:SparseGp",
+    }

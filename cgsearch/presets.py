@@ -1,0 +1,24 @@
+"""Published recipes, as plain combinations of parts."""
+
+from typing import Any
+
+Recipe = dict[str, dict[str, Any]]
+
+DEFAULT: Recipe = {
+    "space": {"name": "cg"},
+    "strategy": {"name": "hill-climb"},
+    "score": {"name": "evidence"},
+    "regressor": {"name": "sparse-gp"},
+}
+
+# J. M. Peña, "Learning Causal AMP Chain Graphs".
+_PENA: Recipe = {
+    "space": {"name": "cg"},
+    "strategy": {"name": "random", "draws": 10_000},
+    "regressor": {"name": "gp"},
+}
+
+PRESETS: dict[str, Recipe] = {
+    "pena-hsic": _PENA | {"score": {"name": "dhsic"}},
+    "pena-bic": _PENA | {"score": {"name": "gaussian-bic"}},
+}
