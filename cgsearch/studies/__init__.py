@@ -1,0 +1,1 @@
+"""Experiments: data, methods and seeds in one YAML file, and a table of results."""
