@@ -1,0 +1,82 @@
+"""A result as it is printed in the terminal."""
+
+import textwrap
+from collections.abc import Iterator
+
+from cgsearch.output import words
+from cgsearch.output.record import Bootstrap, Check, Record
+
+LINE = 100
+MOST_NAMES = 20
+
+
+def to_text(record: Record) -> str:
+    return "\n\n".join(_paragraphs(record))
+
+
+def _paragraphs(record: Record) -> Iterator[str]:
+    yield words.headline(record)
+    if not record.finished:
+        yield words.UNFINISHED
+    if record.edges:
+        yield _edge_table(record)
+        key = [f"{reading}: {meaning}." for reading, meaning in words.meanings(record.edges).items()]
+        yield "\n".join([*key, _wrap(words.evidence_note(record.edges))])
+        if alone := words.unlinked(record):
+            yield _wrap(f"Linked to nothing: {_listed(alone)}.")
+    if record.bootstrap:
+        yield _wrap(f"{words.bootstrap_note(record.bootstrap)} {_consensus(record, record.bootstrap)}")
+    if record.check:
+        yield _verdict(record.check)
+
+
+def _edge_table(record: Record) -> str:
+    """Sources are set right and targets left, so that the marks line up."""
+    sources = [words.printable(edge.source) for edge in record.edges]
+    widest = max(map(words.width, sources))
+    edges = [
+        " " * (widest - words.width(source)) + words.phrase(edge)
+        for source, edge in zip(sources, record.edges, strict=True)
+    ]
+    columns = [
+        _column(" " * max(widest - 1, 0) + "Edge", edges),
+        _column("Reading", [edge.reading for edge in record.edges]),
+        _column("Evidence", [words.amount(edge.evidence) for edge in record.edges], right=True),
+        _column("Direction", [words.amount(edge.direction_evidence) for edge in record.edges], right=True),
+    ]
+    if record.bootstrap:
+        shares = zip(*words.frequencies(record.bootstrap, record.edges), strict=True)
+        for title, column in zip(("Found", "Same way"), shares, strict=True):
+            columns.append(_column(title, list(map(words.percent, column)), right=True))
+    return "\n".join("  " + "   ".join(row) for row in zip(*columns, strict=True))
+
+
+def _column(title: str, cells: list[str], right: bool = False) -> list[str]:
+    widest = max(map(words.width, [title, *cells]))
+    gaps = ((cell, " " * (widest - words.width(cell))) for cell in [title, *cells])
+    return [gap + cell if right else cell + gap for cell, gap in gaps]
+
+
+def _consensus(record: Record, bootstrap: Bootstrap) -> str:
+    changes = zip(("adds", "drops"), words.differences(record, bootstrap.consensus), strict=True)
+    told = " and ".join(f"{verb} {_listed(edges)}" for verb, edges in changes if edges)
+    return f"Their consensus {told or 'is this graph'}."
+
+
+def _verdict(check: Check) -> str:
+    if not check.failures:
+        return "Model check: passed. What the graph leaves unexplained looks like independent noise."
+    names = _listed([failure.node for failure in check.failures])
+    return _wrap(
+        f"Model check: failed at {names}. What the graph leaves unexplained there still depends on other variables."
+        f" {words.MISFIT}"
+    )
+
+
+def _listed(names: list[str]) -> str:
+    rest = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
+    return words.printable(", ".join(names[:MOST_NAMES])) + rest
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, LINE, break_long_words=False, break_on_hyphens=False)

@@ -1,0 +1,108 @@
+"""The wording that the terminal, the pictures, the report and the exports share."""
+
+import re
+import unicodedata
+
+from cgsearch.output.record import BareEdge, Bootstrap, Edge, PairFrequency, Reading, Record
+
+MEANINGS: dict[Reading, str] = {
+    "cause": "changing the first changes the second",
+    "dependent errors": "something outside the table, such as a hidden common cause, moves both",
+    "undecided": "the two are linked, but the data do not say how; the mark is only the best guess",
+    "supplied": "required by your knowledge, whatever the data say",
+}
+EVIDENCE = (
+    "Evidence is the score lost without the edge. Direction is the score lost when the two are joined in the next"
+    " best way."
+)
+NOT_WEIGHED = "A dash means that no rival was allowed, or that time ran out."
+UNFINISHED = "Unfinished: the run was stopped early. This is the best graph so far."
+MISFIT = (
+    "Feedback, noise that does not simply add, or a missing variable can do this. Doubt the edges at these nodes,"
+    " decided or not."
+)
+
+# Control characters, direction overrides and non-characters: XML forbids some, and a terminal obeys others.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelt out, as in a Python string."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def width(text: str) -> int:
+    """The cells that a text fills in a terminal."""
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if unicodedata.category(c) != "Mn")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def amount(value: float | None) -> str:
+    return "-" if value is None else f"{value:z,.1f}"
+
+
+def mark(edge: BareEdge) -> str:
+    """`->` or `--`; with a question mark inside if the edge is undecided."""
+    doubt = "?" if isinstance(edge, Edge) and edge.reading == "undecided" else ""
+    return f"-{doubt}>" if edge.kind == "directed" else f"-{doubt}-"
+
+
+def phrase(edge: BareEdge) -> str:
+    return printable(f"{edge.source} {mark(edge)} {edge.target}")
+
+
+def meanings(edges: list[Edge]) -> dict[Reading, str]:
+    """What the readings among these edges mean."""
+    used = {edge.reading for edge in edges}
+    return {reading: meaning for reading, meaning in MEANINGS.items() if reading in used}
+
+
+def evidence_note(edges: list[Edge]) -> str:
+    gaps = any(None in (edge.evidence, edge.direction_evidence) for edge in edges)
+    return f"{EVIDENCE} {NOT_WEIGHED}" if gaps else EVIDENCE
+
+
+def headline(record: Record) -> str:
+    rows = "" if record.rows is None else f", {count(record.rows, 'row')}"
+    undecided = sum(edge.reading == "undecided" for edge in record.edges)
+    edges = f"{count(len(record.edges), 'edge')}, {undecided or 'none'} undecided" if record.edges else "no edges"
+    return f"{count(len(record.nodes), 'variable')}{rows}: {edges}. Score {amount(record.score)}."
+
+
+def unlinked(record: Record) -> list[str]:
+    joined = {name for edge in record.edges for name in (edge.source, edge.target)}
+    return [node for node in record.nodes if node not in joined]
+
+
+def frequencies(bootstrap: Bootstrap, edges: list[Edge]) -> list[tuple[float, float | None]]:
+    """For each edge, the share of resamples that join its nodes, and the share of those that do so in the same way."""
+    pairs = {frozenset((pair.source, pair.target)): pair for pair in bootstrap.pairs}
+
+    def same_way(edge: Edge, pair: PairFrequency) -> float:
+        if edge.kind == "undirected":
+            return pair.undirected
+        return pair.forward if edge.source == pair.source else pair.backward
+
+    found = [(edge, pairs.get(frozenset((edge.source, edge.target)))) for edge in edges]
+    return [(pair.presence, same_way(edge, pair)) if pair else (0.0, None) for edge, pair in found]
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:z.0%}"
+
+
+def bootstrap_note(bootstrap: Bootstrap) -> str:
+    return (
+        f"Found is the share of {count(bootstrap.resamples, 'resample')} of {count(bootstrap.rows, 'row')} that join"
+        " the two. Same way is the share of those that agree on how."
+    )
+
+
+def differences(record: Record, edges: list[BareEdge]) -> tuple[list[str], list[str]]:
+    """The edges that another graph adds to the best one, and those that it drops."""
+    best, other = ({(edge.source, edge.target, edge.kind): edge for edge in graph} for graph in (record.edges, edges))
+    added = [phrase(other[key]) for key in other if key not in best]
+    return added, [phrase(BareEdge(**best[key].model_dump())) for key in best if key not in other]
