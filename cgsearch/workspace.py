@@ -30,6 +30,7 @@ class Cache:
         self.counts = Counter[str]()
         self._entries = OrderedDict[Hashable, tuple[Any, int]]()
         self._lock = Lock()
+        self._claims: dict[Hashable, Lock] = {}
 
     def get(self, key: Hashable) -> Any:
         """The value stored under `key`, or None."""
@@ -48,6 +49,16 @@ class Cache:
                 self.used += weight
             while self.used > self.budget:
                 self.used -= self._entries.popitem(last=False)[1][1]
+
+    def fill(self, key: Hashable, function: Callable[..., Value], *arguments: Any) -> Value:
+        """Compute and store a missing value. Other threads that miss it meanwhile wait, and do not repeat the work."""
+        with self._claims.setdefault(key, Lock()):
+            try:
+                if (value := self.get(key)) is None:
+                    self.put(key, value := function(*arguments))
+                return value
+            finally:
+                self._claims.pop(key, None)
 
 
 def _freeze(value: Any) -> int:
@@ -71,10 +82,7 @@ def cached(
     def lookup(work: "Workspace", *arguments: Any) -> Value:
         key = function, work.identity, arguments
         value = work.cache.get(key)
-        if value is None:
-            value = function(work, *arguments)  # type: ignore[call-arg, arg-type]
-            work.cache.put(key, value)
-        return value
+        return work.cache.fill(key, function, work, *arguments) if value is None else value
 
     return lookup  # type: ignore[return-value]
 

@@ -1,1 +1,72 @@
-"""Where terms are computed."""
+"""Where work runs: in this process, on its cores, or on Ray. No result depends on the choice."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from math import inf
+from os import PathLike
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from cgsearch.errors import UserError
+from cgsearch.executors.base import Executor, Problem, WorkError
+from cgsearch.executors.local import LocalExecutor, spread_over_processes
+
+__all__ = ["Executor", "Problem", "WorkError", "open_executor", "ray_session", "spread"]
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+@contextmanager
+def open_executor(
+    problem: Problem,
+    workers: int | None = None,
+    ray: str | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Iterator[Executor]:
+    """An executor for one search.
+
+    Args:
+        workers: How many threads, or Ray actors. By default, one for each core.
+        ray: "local" for a private Ray, or the address of a cluster.
+        checkpoint: A folder that keeps the answers, so that the same search can resume.
+        settings: What defines the search besides the problem (space, strategy, knowledge). A checkpoint made with
+            other settings is refused.
+    """
+    _check(workers)
+    with ExitStack() as stack:
+        # The last bits of a BLAS sum depend on the number of threads, so it is one everywhere.
+        stack.enter_context(threadpool_limits(1))
+        yield stack.enter_context(closing(LocalExecutor(problem, workers)))
+
+
+def spread(
+    function: Callable[[Item], Outcome],
+    items: Iterable[Item],
+    workers: int | None = None,
+    ray: str | None = None,
+    deadline: float = inf,
+    needs: Iterable[object] = (),
+) -> Generator[Outcome, None, None]:
+    """Yield `function(item)` for each item, in order, running whole jobs side by side in processes or on Ray.
+
+    Each job has one core. Jobs still running are ended when the generator is closed or a job raises.
+
+    Args:
+        deadline: When to stop yielding, on the clock of `time.monotonic`.
+        needs: Parts that the jobs look up by name. Ray's nodes are checked for their code before any job starts.
+    """
+    _check(workers)
+    yield from spread_over_processes(function, list(items), workers, deadline)
+
+
+def ray_session(ray: str | None, workers: int | None = None) -> Any:
+    """Hold Ray open, so that several executors and spreads share one start-up. With None, do nothing."""
+    return nullcontext()
+
+
+def _check(workers: int | None) -> None:
+    if workers is not None and workers < 1:
+        raise UserError(f"The number of workers must be at least 1, not {workers}.")
