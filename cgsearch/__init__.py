@@ -8,6 +8,8 @@ _HOMES = {
     "learn": "learning",
     "evaluate": "learning",
     "Settings": "settings",
+    "Result": "result",
+    "load": "result",
     "Graph": "graph",
     "UserError": "errors",
     # For the authors of plugins:

@@ -3,11 +3,25 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import Self
+from math import comb
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from cgsearch.rules import Rules
 from cgsearch.spaces.base import Space
 from cgsearch.structure import Move, Pair, Structure
+
+COUNTLESS = 10**30  # an estimate stops here
+MOST_NODES_COUNTED = 100  # the formulas' integers have size² bits
+STEPS_PER_ESTIMATE = 3_000
+MOST_LISTED = 50_000
+MOST_NODES_UNIFORM = 5
+
+
+class Count(NamedTuple):
+    graphs: int
+    exact: bool
 
 
 @dataclass(frozen=True)
@@ -41,3 +55,75 @@ class Domain:
         """The spaces to climb through first, under the same knowledge. Those that it leaves empty are skipped."""
         stages = (replace(self, space=space) for space in self.space.stages())
         return [stage for stage in stages if stage.contains(stage.start())]
+
+    def enumerate(self) -> Iterator[Structure]:
+        """Every member, once, by choosing the marks of one pair after another."""
+        pairs = list(self._open_pairs())
+        pending = [(self.start(), 0)]
+        while pending:
+            graph, depth = pending.pop()
+            if depth < len(pairs):
+                pending += [(choice, depth + 1) for choice in reversed(self._choices(graph, pairs[depth]))]
+            elif self.space.hereditary or self.contains(graph):
+                yield graph
+
+    def count(self) -> Count:
+        """How many graphs `enumerate` visits: by the space's formula, or else estimated in a moment.
+
+        The estimate is Knuth's (1975): the mean, over random paths through the choices, of the product of their
+        numbers. For a space that is not hereditary it includes the non-members, which must be visited too.
+        """
+        if self.rules == Rules() and self.size <= MOST_NODES_COUNTED and (known := self.space.count(self.size)):
+            return Count(known, exact=True)
+        rng, start = np.random.default_rng(0), self.start()
+        products = []
+        for _ in range(1 + STEPS_PER_ESTIMATE // (1 + comb(self.size, 2))):
+            graph, product = start, 1
+            for pair in self._open_pairs():
+                choices = self._choices(graph, pair)
+                graph, product = choices[rng.integers(len(choices))], product * len(choices)
+                if product >= COUNTLESS:
+                    return Count(COUNTLESS, exact=False)
+            products.append(product)
+        return Count(sum(products) // len(products), exact=False)
+
+    def sample(self, draws: int, rng: np.random.Generator) -> Iterator[Structure]:
+        """Independent random members: uniform if there are up to five nodes or up to 50,000 graphs, else sparse.
+
+        A sparse draw starts from the required edges and tries k changes, k uniform from 1 to 3 · size. Each gives a
+        uniform pair uniform marks, and is kept if the graph stays a member.
+        """
+        if self.count().graphs <= MOST_LISTED:
+            members = list(self.enumerate())
+            return (members[rng.integers(len(members))] for _ in range(draws))
+        draw = self._draw_by_rejection if self.size <= MOST_NODES_UNIFORM else self._draw_sparse
+        start, pairs = self.start(), list(self._open_pairs())
+        return (draw(start, pairs, rng) for _ in range(draws))
+
+    def _allowed(self, pair: Pair) -> list[int]:
+        return [marks for marks in self.space.marks if self.rules.allow(*pair, marks)]
+
+    def _open_pairs(self) -> Iterator[Pair]:
+        """The pairs that knowledge has not settled."""
+        return (pair for pair in combinations(range(self.size), 2) if len(self._allowed(pair)) > 1)
+
+    def _choices(self, graph: Structure, pair: Pair) -> list[Structure]:
+        """The graph with each of a pair's marks, but for those that can lead to no member."""
+        if self.space.hereditary:
+            return [graph, *map(graph.apply, self.moves(graph, [pair]))]
+        return [graph.apply(Move(*pair, marks)) for marks in self._allowed(pair)]
+
+    def _draw_by_rejection(self, start: Structure, pairs: list[Pair], rng: np.random.Generator) -> Structure:
+        options = [[Move(*pair, marks) for marks in self._allowed(pair)] for pair in pairs]
+        while True:
+            shares = rng.random(len(pairs)).tolist()
+            graph = start.apply(*(moves[int(share * len(moves))] for moves, share in zip(options, shares, strict=True)))
+            if self.contains(graph):
+                return graph
+
+    def _draw_sparse(self, graph: Structure, pairs: list[Pair], rng: np.random.Generator) -> Structure:
+        changes = rng.integers(1, 3 * self.size, endpoint=True)
+        for pair, marks in rng.integers([len(pairs), len(self.space.marks)], size=(changes, 2)).tolist():
+            if self.admits(graph, move := Move(*pairs[pair], self.space.marks[marks])):
+                graph = graph.apply(move)
+        return graph

@@ -15,10 +15,10 @@ DEFAULT: Recipe = {
 _PENA: Recipe = {
     "space": {"name": "cg"},
     "strategy": {"name": "random", "draws": 10_000},
-    "regressor": {"name": "gp"},
+    "regressor": {"name": "gp", "width": 0.5, "noise": 1},
 }
 
 PRESETS: dict[str, Recipe] = {
-    "pena-hsic": _PENA | {"score": {"name": "dhsic"}},
-    "pena-bic": _PENA | {"score": {"name": "gaussian-bic"}},
+    "pena-hsic": _PENA | {"score": {"name": "dhsic", "dependent_errors": "regress", "penalty": 0}},
+    "pena-bic": _PENA | {"score": {"name": "gaussian-bic", "count": "edges"}},
 }

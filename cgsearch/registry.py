@@ -43,7 +43,9 @@ def resolve(kind: str, spec: Any) -> Part:
     if isinstance(spec, Mapping) and isinstance(spec.get("name"), str):
         return _build(kind, spec["name"], {key: value for key, value in spec.items() if key != "name"})
     if kind == "regressor" and hasattr(spec, "predict") and not isinstance(spec, type):
-        return _build(kind, "scikit-learn", {"estimator": spec})
+        from cgsearch.regressors.scikit import ScikitLearn
+
+        return ScikitLearn.wrap(spec)
     raise UserError(
         f"The {kind} must be a name, a mapping with a 'name' and settings, or a {kind.title()} object, not {spec!r}."
     )

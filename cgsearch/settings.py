@@ -69,8 +69,8 @@ class Settings(BaseModel):
     """Run on Ray: "local", or the address of a cluster."""
     cache_mb: float = Field(1024, ge=0, allow_inf_nan=False)
     """Megabytes of fits and kernels that a worker may keep. With 0, everything is computed afresh."""
-    progress: bool = True
-    """Show progress on standard error, if that is a terminal."""
+    progress: bool | None = None
+    """Show progress on standard error. By default, only if that is a terminal."""
 
     @classmethod
     def of(cls, **options: Any) -> Self:

@@ -1,9 +1,10 @@
 """The three built-in spaces."""
 
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Sequence
 
 from cgsearch.spaces.base import Space
-from cgsearch.structure import BACKWARD, FORWARD, LINK, Move, Structure, reach
+from cgsearch.spaces.counting import count_chain_graphs, count_dags, count_undirected
+from cgsearch.structure import BACKWARD, FORWARD, LINK, Move, Nodes, Structure, reach
 
 
 class AcyclicMixedGraphs(Space):
@@ -11,15 +12,20 @@ class AcyclicMixedGraphs(Space):
 
     name = "aadmg"
     marks = (*Space.marks, LINK, FORWARD | LINK, BACKWARD | LINK)
+    hereditary = True
 
     def contains(self, graph: Structure) -> bool:
-        return _is_acyclic(dict(enumerate(graph.parents)))
+        return _is_layered(graph, ((),) * graph.size)
 
     def admits(self, graph: Structure, move: Move) -> bool:
-        if not move.marks & ~LINK:
+        a, b, marks = move
+        if not marks & ~LINK:
             return True
-        cause, effect = (move.a, move.b) if move.marks & FORWARD else (move.b, move.a)
-        return effect not in reach([parent for parent in graph.parents[cause] if parent != effect], graph.parents)
+        cause, effect = (a, b) if marks & FORWARD else (b, a)
+        return not (graph.children[effect] and _has_detour(cause, effect, graph.parents))
+
+    def count(self, size: int) -> int:
+        return count_dags(size) * count_undirected(size)
 
     def stages(self) -> tuple[Space, ...]:
         return (Dags(),)
@@ -34,6 +40,9 @@ class Dags(AcyclicMixedGraphs):
     def contains(self, graph: Structure) -> bool:
         return not any(graph.neighbours) and super().contains(graph)
 
+    def count(self, size: int) -> int:
+        return count_dags(size)
+
     def stages(self) -> tuple[Space, ...]:
         return ()
 
@@ -43,36 +52,61 @@ class ChainGraphs(Space):
 
     name = "cg"
     marks = (*Space.marks, LINK)
+    hereditary = True
 
     def contains(self, graph: Structure) -> bool:
-        leader = list(range(graph.size))
-        for component in graph.components(range(graph.size)):
-            for node, _ in component.families:
-                leader[node] = component.families[0].node
-        before: dict[int, tuple[int, ...]] = {}
-        for cause, effect in graph.arrows:
-            before[leader[effect]] = (*before.get(leader[effect], ()), leader[cause])
-        return _is_acyclic(before)
+        return _is_layered(graph, graph.neighbours)
 
     def admits(self, graph: Structure, move: Move) -> bool:
         a, b, marks = move
         if not marks:
             return True
-        if graph.marks(a, b):
-            graph = graph.apply(Move(a, b, 0))
-        if marks == LINK and b in reach([a], graph.neighbours):
+        back = graph.parents, graph.neighbours
+        if marks != LINK:
+            return not (_has_detour(a, b, *back) if marks == FORWARD else _has_detour(b, a, *back))
+        if graph.neighbours[a] and b in reach([a], graph.neighbours):
             return True
-        if marks != BACKWARD and b in reach([a], graph.parents, graph.neighbours):
-            return False
-        return marks == FORWARD or a not in reach([b], graph.parents, graph.neighbours)
+        return not (_has_detour(a, b, *back) or _has_detour(b, a, *back))
+
+    def count(self, size: int) -> int:
+        return count_chain_graphs(size)
 
     def stages(self) -> tuple[Space, ...]:
         return Dags(), AcyclicMixedGraphs()
 
 
-def _is_acyclic(predecessors: dict[int, tuple[int, ...]]) -> bool:
-    try:
-        TopologicalSorter(predecessors).prepare()
-    except CycleError:
-        return False
-    return True
+def _has_detour(start: int, goal: int, *steps: Sequence[Nodes]) -> bool:
+    """Whether the steps lead from start to goal by way of another node."""
+    pending, seen = [start], {start}
+    for node in pending:
+        for step in steps:
+            for other in step[node]:
+                if other == goal:
+                    if node != start:
+                        return True
+                elif other not in seen:
+                    seen.add(other)
+                    pending.append(other)
+    return False
+
+
+def _is_layered(graph: Structure, ties: Sequence[Nodes]) -> bool:
+    """Whether the sets that `ties` connect have an order in which every arrow leads to a later set (Kahn 1962)."""
+    groups: dict[int, set[int]] = {}
+    leader = [-1] * graph.size
+    for node in range(graph.size):
+        if leader[node] < 0:
+            groups[node] = reach([node], ties) if ties[node] else {node}
+            for member in groups[node]:
+                leader[member] = node
+    waiting = [0] * graph.size
+    for node, parents in enumerate(graph.parents):
+        waiting[leader[node]] += len(parents)
+    ready = [group for group in groups if not waiting[group]]
+    for group in ready:
+        for member in groups[group]:
+            for child in graph.children[member]:
+                waiting[leader[child]] -= 1
+                if not waiting[leader[child]]:
+                    ready.append(leader[child])
+    return len(ready) == len(groups)

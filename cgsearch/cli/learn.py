@@ -1,0 +1,55 @@
+"""`cgsearch learn`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cgsearch.cli.options import choose_parts, column_list, column_types, part_settings
+
+
+@click.command("learn")
+@click.argument("data")
+@click.option("--columns", metavar="A,B", multiple=True, callback=column_list, help="Use only these columns.")
+@click.option("--exclude", metavar="A,B", multiple=True, callback=column_list, help="Leave out these columns.")
+@click.option(
+    "--type", "types", metavar="COLUMN=TYPE", multiple=True, callback=column_types, help="Set a column's type."
+)
+@click.option("--knowledge", metavar="FILE", help="Tiers, and required and forbidden edges.")
+@click.option("--space", metavar="NAME", help="The graphs to search.  [default: cg]")
+@click.option("--strategy", metavar="NAME", help="How to search.  [default: hill-climb]")
+@click.option("--score", metavar="NAME", help="How to judge a graph.  [default: evidence]")
+@click.option("--regressor", metavar="NAME", help="How to fit a column to its parents.  [default: sparse-gp]")
+@click.option("--preset", metavar="NAME", help="A published recipe: pena-hsic or pena-bic.")
+@part_settings
+@click.option("--seed", type=int, metavar="N", help="Fixes every random choice.  [default: 0]")
+@click.option("--bootstrap", type=int, metavar="N", help="Repeat the search on N resamples of the rows.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Then stop, with the best graph so far.")
+@click.option("--checkpoint", metavar="DIR", help="Keep the work done here, and resume from it.")
+@click.option("--workers", type=int, metavar="N", help="How many share the search.  [default: one a core]")
+@click.option("--ray", metavar="local|ADDRESS", help="Run on a private Ray, or on a cluster.")
+@click.option("--cache-mb", type=float, metavar="MB", help="Memory for a worker's fits.  [default: 1024]")
+@click.option("--progress/--no-progress", default=None, help="Show progress.  [default: on a terminal]")
+@click.option(
+    "--out",
+    "paths",
+    metavar="FILE",
+    type=Path,
+    multiple=True,
+    help="Also save as .json, .csv, .html, .svg, .png, .dot or .graphml. May be repeated.",
+)
+@click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
+def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[str, ...], **options: Any) -> None:
+    """Learn a causal graph from DATA: a CSV, TSV, Excel or Parquet table with one column for each variable.
+
+    `cgsearch plugins` lists the spaces, strategies, scores and regressors, with their settings.
+    """
+    from cgsearch.learning import learn
+    from cgsearch.output.saving import check_paths
+
+    check_paths(paths, inputs=[data, options["knowledge"]])
+    given = {name: value for name, value in options.items() if value is not None}
+    result = learn(data, **choose_parts(given, changes))
+    click.echo(result)
+    for path in paths:
+        result.save(path, magnified=magnified)

@@ -1,0 +1,48 @@
+"""Options that more than one command may take."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from cgsearch.errors import UserError, unknown
+
+part_settings = click.option(
+    "--set",
+    "changes",
+    metavar="PART.SETTING=VALUE",
+    multiple=True,
+    help="Change a part's setting, as in score.penalty=3. May be repeated.",
+)
+
+
+def column_list(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str] | None:
+    """Names parted by commas. As in a CSV file, a name that holds a comma stands in double quotes."""
+    rows = csv.reader([line for value in values for line in value.splitlines(True)], skipinitialspace=True)
+    return [name for row in rows for name in row if name] if values else None
+
+
+def column_types(context: click.Context, option: click.Parameter, values: Sequence[str]) -> dict[str, str] | None:
+    if malformed := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"write COLUMN=TYPE, not {malformed[0]!r}.")
+    return dict(value.rsplit("=", 1) for value in values) or None
+
+
+def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, Any]:
+    """The options, with each PART.SETTING=VALUE worked into its part. VALUE is read as YAML."""
+    from cgsearch.catalogue import KINDS
+    from cgsearch.yaml_files import parse_yaml
+
+    options = dict(options)
+    for change in changes:
+        key, equals, value = change.partition("=")
+        kind, _, setting = key.strip().partition(".")
+        if not (equals and setting):
+            raise UserError(f"Write --set PART.SETTING=VALUE, as in score.penalty=3, not {change!r}.")
+        if kind not in KINDS:
+            raise unknown("part", kind, KINDS)
+        part = options.get(kind) or {}
+        part = {"name": part} if isinstance(part, str) else part
+        options[kind] = part | {setting.replace("-", "_"): parse_yaml(value, f"--set {key}").data}
+    return options

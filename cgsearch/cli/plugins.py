@@ -1,0 +1,68 @@
+"""`cgsearch plugins`."""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, get_args, get_origin
+
+import click
+
+from cgsearch.errors import UserError, unknown
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
+    from cgsearch.catalogue import Offer
+
+
+@click.command("plugins")
+@click.argument("name", required=False)
+def command(name: str | None) -> None:
+    """List the installed parts with their settings, or only the part called NAME."""
+    from cgsearch.catalogue import KINDS, catalogue
+    from cgsearch.presets import PRESETS
+
+    offers = catalogue().offers
+    names = [*PRESETS, *(known for kind in KINDS for known in offers[kind])]
+    if name and name not in names:
+        raise unknown("part", name, names)
+    page = click.HelpFormatter(max_width=120)
+    for kind, (plural, _) in KINDS.items():
+        if chosen := [offer for offer in offers[kind].values() if name in (None, offer.name)]:
+            with page.section(plural.title()):
+                for offer in chosen:
+                    _describe(offer, page)
+    if presets := [preset for preset in PRESETS if name in (None, preset)]:
+        with page.section("Presets"):
+            for preset in presets:
+                page.write_text(preset)
+                with page.indentation():
+                    page.write_dl([(kind, json.dumps(spec)) for kind, spec in PRESETS[preset].items()])
+    click.echo(page.getvalue(), nl=False)
+
+
+def _describe(offer: "Offer", page: click.HelpFormatter) -> None:
+    try:
+        part = offer.load()
+    except UserError as error:
+        click.echo(error, err=True)
+        return
+    summary = (part.__doc__ or "").strip().split("\n\n")[0]
+    page.write_text(f"{offer.name} ({offer.package} {offer.version})")
+    with page.indentation():
+        page.write_text(" ".join(summary.split()))
+        if rows := [_setting(name, field) for name, field in part.model_fields.items()]:
+            with page.indentation():
+                page.write_dl(rows)
+
+
+def _setting(name: str, field: "FieldInfo") -> tuple[str, str]:
+    default = field.get_default(call_default_factory=True, validated_data={})
+    shown = "(required)" if field.is_required() else json.dumps(default, default=repr).strip('"')
+    choices = ", ".join(map(str, _choices(field.annotation)))
+    return f"{name}={shown}", " ".join([*(field.description or "").split(), *([f"[{choices}]"] if choices else [])])
+
+
+def _choices(annotation: object) -> Iterator[object]:
+    """The literal values that a type allows."""
+    for argument in get_args(annotation):
+        yield from [argument] if get_origin(annotation) is Literal else _choices(argument)

@@ -1,0 +1,80 @@
+"""The two calls that most users need."""
+
+from contextlib import ExitStack
+from math import fsum, inf
+from time import monotonic
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from cgsearch.engine import Engine
+from cgsearch.errors import unknown
+from cgsearch.executors import open_executor, ray_session
+from cgsearch.executors.base import Worker
+from cgsearch.graph import Graph
+from cgsearch.planning import Plan, announce, plan_search, pose
+from cgsearch.progress import show_progress
+from cgsearch.result import Result
+from cgsearch.settings import Settings
+from cgsearch.strategies.running import run_strategy
+from cgsearch.tables import prepare
+from cgsearch.trust.conclusion import conclude
+
+
+def learn(data: Any, **options: Any) -> Result:
+    """Learn a causal graph from a DataFrame, a 2-D array or the path of a file.
+
+    The options are the fields of `Settings`. The main ones, with their defaults, are `space="cg"`,
+    `strategy="hill-climb"`, `score="evidence"`, `regressor="sparse-gp"`, `knowledge=None` and `seed=0`.
+    Raises `UserError` for a mistake in the data or the options.
+    """
+    settings = Settings.of(**options)
+    deadline = monotonic() + (settings.time_limit or inf)
+    with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
+        plan = plan_search(data, settings)
+        stack.enter_context(ray_session(settings.ray, settings.workers))
+        result = _search(plan, settings, deadline)
+        if not settings.bootstrap:
+            return result
+        from cgsearch.trust.bootstrap import add_bootstrap
+
+        return add_bootstrap(
+            result,
+            plan.problem,
+            plan.domain,
+            plan.strategy,
+            resamples=settings.bootstrap,
+            workers=settings.workers,
+            ray=settings.ray,
+            deadline=deadline,
+        )
+
+
+def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
+    """The score of one graph, computed afresh. Higher is better.
+
+    A column that the graph does not name counts as a node without edges. The options are those of `learn`; those
+    that steer a search, the space and knowledge among them, have no effect.
+    """
+    settings = Settings.of(**options)
+    graph = Graph.parse(graph) if isinstance(graph, str) else graph
+    with threadpool_limits(1):
+        prepared = prepare(data, settings.columns, settings.exclude, settings.types)
+        for node in graph.nodes:
+            if node not in prepared.nodes:
+                raise unknown("column", node, prepared.nodes)
+        structure = graph.to_structure(prepared.table.names)
+        problem = pose(prepared.table, settings)
+        announce(prepared, problem)
+        terms = list(problem.score.terms(structure, range(structure.size)))
+        return fsum(Worker(problem).run("value", problem.table.rows, terms))
+
+
+def _search(plan: Plan, settings: Settings, deadline: float) -> Result:
+    with (
+        open_executor(plan.problem, settings.workers, settings.ray, settings.checkpoint, plan.identity()) as executor,
+        show_progress(settings.progress) as on_batch,
+    ):
+        engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)
+        finished = run_strategy(plan.strategy, engine)
+        return conclude(engine, plan.problem, plan.prepared, settings.record(), finished)

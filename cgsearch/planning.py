@@ -1,0 +1,64 @@
+"""From data and settings to a search that is ready to run. Every refusal comes here, before any costly work."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cgsearch.domain import Domain
+from cgsearch.executors.base import Problem
+from cgsearch.knowledge import load_knowledge
+from cgsearch.settings import Settings
+from cgsearch.strategies.base import Strategy
+from cgsearch.table import Table
+from cgsearch.tables import Prepared, prepare
+from cgsearch.workspace import Cache, Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    prepared: Prepared
+    problem: Problem
+    domain: Domain
+    strategy: Strategy
+
+    def identity(self) -> dict[str, Any]:
+        """What defines the search besides its problem, as JSON data."""
+        rules = self.domain.rules
+        marks = [[[*pair, mark] for pair, mark in sorted(rule.items())] for rule in (rules.required, rules.forbidden)]
+        return {
+            "space": self.domain.space.spec(),
+            "strategy": self.strategy.spec(),
+            "knowledge": [*marks, rules.max_parents],
+        }
+
+
+def plan_search(data: Any, settings: Settings) -> Plan:
+    parts = settings.parts()
+    knowledge = load_knowledge(settings.knowledge)
+    prepared = prepare(data, settings.columns, settings.exclude, settings.types)
+    domain = Domain(parts.space, prepared.table.size, knowledge.rules(prepared, parts.space))
+    parts.strategy.check(domain)
+    problem = pose(prepared.table, settings)
+    return Plan(announce(prepared, problem), problem, domain, parts.strategy)
+
+
+def pose(table: Table, settings: Settings) -> Problem:
+    """The rows that the score will use, with the regressor made ready for them."""
+    _, _, score, regressor = settings.parts()
+    score.check(table)
+    table = table.take(slice(score.rows_used(table)))
+    budget = int(settings.cache_mb * 2**20)
+    regressor = regressor.prepare(Workspace(table, regressor, settings.seed, Cache(budget)))
+    return Problem(table, score, regressor, settings.seed, budget)
+
+
+def announce(prepared: Prepared, problem: Problem) -> Prepared:
+    """Complete the notices of what was done to the table, and log them as warnings."""
+    notices = list(prepared.notices)
+    if problem.table.rows < prepared.table.rows:
+        notices.append(f"The score uses a random sample of {problem.table.rows:,} of the {prepared.table.rows:,} rows.")
+    for notice in notices:
+        log.warning(notice)
+    return replace(prepared, notices=notices)

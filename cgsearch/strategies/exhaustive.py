@@ -1,0 +1,33 @@
+"""Search by scoring every graph."""
+
+from decimal import Decimal
+
+from pydantic import Field
+
+from cgsearch.domain import COUNTLESS, Domain
+from cgsearch.engine import Engine
+from cgsearch.errors import UserError
+from cgsearch.strategies.base import Strategy
+from cgsearch.strategies.batches import score_all
+
+
+class Exhaustive(Strategy):
+    """Score every graph. That is within reach for four or five columns, and for more under enough knowledge."""
+
+    name = "exhaustive"
+
+    max_graphs: int = Field(1_000_000, ge=1, lt=COUNTLESS)
+    """Refuse a search of more graphs than this."""
+
+    def check(self, domain: Domain) -> None:
+        count, exact = domain.count()
+        if count > self.max_graphs:
+            number = f"{count:,}" if count < 10**15 else f"{Decimal(count):.1e}"
+            amount = number if exact else f"about {number}" if count < COUNTLESS else f"over {COUNTLESS:.0e}"
+            raise UserError(
+                f"An exhaustive search on {domain.size} columns would visit {amount} graphs, and its setting max_graphs"
+                f" is {self.max_graphs:,}. Use the strategy hill-climb, fewer columns or more knowledge."
+            )
+
+    def search(self, engine: Engine) -> None:
+        score_all(engine, engine.domain.enumerate())
