@@ -19,6 +19,7 @@ _HOMES = {
     "Score": "scores.base",
     "Regressor": "regressors.base",
     "Fit": "regressors.base",
+    "IndependenceScore": "scores.independence",
     "Engine": "engine",
     "Workspace": "workspace",
     "cached": "workspace",

@@ -25,6 +25,10 @@ def cgsearch_strategies() -> Offers:
 def cgsearch_scores() -> Offers:
     return {
         "evidence": "cgsearch.scores.evidence:Evidence",
+        "hsic": "cgsearch.scores.hsic:Hsic",
+        "dhsic": "cgsearch.scores.dhsic:Dhsic",
+        "gaussian-bic": "cgsearch.scores.gaussian_bic:GaussianBic",
+        "entropy": "cgsearch.scores.entropy:Entropy",
     }
 
 
@@ -32,4 +36,8 @@ def cgsearch_scores() -> Offers:
 def cgsearch_regressors() -> Offers:
     return {
         "sparse-gp": "cgsearch.regressors.sparse_gp:SparseGp",
+        "gp": "cgsearch.regressors.gp:GaussianProcess",
+        "linear": "cgsearch.regressors.linear:Linear",
+        "random-forest": "cgsearch.regressors.scikit:RandomForest",
+        "scikit-learn": "cgsearch.regressors.scikit:ScikitLearn",
     }

@@ -1,0 +1,51 @@
+"""The penalised likelihood of Gaussian errors."""
+
+from math import e, log, pi
+from typing import Literal
+
+import numpy as np
+
+from cgsearch.arrays import Array, standardise
+from cgsearch.scores.residuals import NumericScore, fitted_correlation
+from cgsearch.structure import Component, Family
+from cgsearch.workspace import Workspace
+
+LEAST_VARIANCE = 1e-20  # as a share of the column's: an exact fit would otherwise score infinity
+
+
+class GaussianBic(NumericScore):
+    """The Gaussian log-likelihood of the errors in the data's units, less log(n) / 2 for each edge.
+
+    The errors' covariance is fitted to the undirected edges by IPF. With R the fitted correlation matrix,
+
+        log L = -n/2 Σ log(2πe mean(errors²)) - n/2 log det R
+    """
+
+    name = "gaussian-bic"
+
+    count: Literal["parameters", "edges"] = "parameters"
+    """Charge for each fit's effective parameters as well, or for edges alone, which lets a flexible fit overfit."""
+
+    def family(self, work: Workspace, family: Family) -> float:
+        errors, cost = work.fit(family)
+        least = LEAST_VARIANCE * work.table.column(family.node).var() or LEAST_VARIANCE
+        penalty = len(family.parents) * log(len(errors)) / 2 + cost * (self.count == "parameters")
+        return -len(errors) * max(self.entropy(errors), gaussian_entropy(least)) - penalty
+
+    def component(self, work: Workspace, component: Component) -> float:
+        errors = np.array([self.as_gaussian(work, family) for family in component.families])
+        rows = errors.shape[1]
+        log_det = np.linalg.slogdet(fitted_correlation(errors, component))[1]
+        return float(-rows / 2 * log_det - len(component.links) * log(rows) / 2)
+
+    def entropy(self, errors: Array) -> float:
+        """Minus the log-likelihood of a row."""
+        return gaussian_entropy(errors.var())
+
+    def as_gaussian(self, work: Workspace, family: Family) -> Array:
+        """A family's errors on the scale of a standard normal."""
+        return standardise(work.fit(family).errors)
+
+
+def gaussian_entropy(variance: float) -> float:
+    return log(2 * pi * e * variance) / 2 if variance else -np.inf

@@ -1,0 +1,50 @@
+"""Scores that ask how far the residuals are from independent, a pair at a time."""
+
+from collections.abc import Collection, Hashable
+from typing import Any
+
+from pydantic import NonNegativeFloat
+
+from cgsearch.arrays import Array
+from cgsearch.scores.residuals import NumericScore, Residual, error_scores, residuals, tied_normal_scores, whitened
+from cgsearch.structure import Structure
+from cgsearch.workspace import Workspace, cached
+
+
+class IndependenceScore(NumericScore):
+    """Minus the dependence between each pair of residuals, less a penalty for each edge.
+
+    A residual is a node's error, whitened together with the errors linked to it. Under the true graph all are
+    independent. Define `features` and `dependence`; a move then recomputes only the pairs that it changes.
+    """
+
+    penalty: NonNegativeFloat = 8.0
+    """What each edge costs, in units of the dependence."""
+
+    def features(self, errors: Array) -> Array:
+        """All that `dependence` needs to know of one residual, which comes as normal scores. It is cached."""
+        raise NotImplementedError
+
+    def dependence(self, a: Array, b: Array) -> float:
+        """From the features of two residuals: a few units if they are independent, and growing with n if not."""
+        raise NotImplementedError
+
+    def terms(self, graph: Structure, nodes: Collection[int]) -> list[Hashable]:
+        every, chosen = residuals(graph), set(nodes)
+        pairs = [(every[b], every[a]) for a in chosen for b in range(a) if b not in chosen]
+        pairs += [(every[a], later) for a in chosen for later in every[a + 1 :]]
+        return [*pairs, *[(node, 2 * len(graph.parents[node]) + len(graph.neighbours[node])) for node in chosen]]
+
+    def value(self, work: Workspace, term: Any) -> float:
+        first, second = term
+        if isinstance(first, int):  # a node, and the halves of edges that it pays for
+            return -self.penalty * second / 2
+        return -float(self.dependence(_features(work, self, first), _features(work, self, second)))
+
+
+@cached
+def _features(work: Workspace, score: IndependenceScore, residual: Residual) -> Array:
+    family, component = residual
+    return score.features(
+        tied_normal_scores(whitened(work, family, component)) if component else error_scores(work, family)
+    )
