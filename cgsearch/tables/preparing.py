@@ -1,7 +1,7 @@
 """From the user's data to a `Table`, with a record of all that was done to it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
@@ -19,6 +19,7 @@ class Prepared:
     notices: list[str]
     kinds: dict[str, str]
     determined: list[tuple[str, ...]]
+    left_out: dict[str, str] = field(default_factory=dict)
 
 
 def prepare(
