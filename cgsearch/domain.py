@@ -37,7 +37,11 @@ class Domain:
         return Structure.of(self.size).apply(*(Move(*pair, marks) for pair, marks in self.rules.required.items()))
 
     def contains(self, graph: Structure) -> bool:
-        return self.rules.hold(graph) and self.space.contains(graph)
+        return (
+            self.space.contains(graph)
+            and all(graph.marks(*pair) in self.space.marks for pair in graph.pairs)
+            and self.rules.hold(graph)
+        )
 
     def admits(self, graph: Structure, move: Move) -> bool:
         """Whether a member stays one after a move."""

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.notation import Edge, format_graph, parse_graph
-from cgsearch.structure import Structure
+from cgsearch.separation import connected
+from cgsearch.structure import Structure, reach
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Names = str | Iterable[str]
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -62,6 +68,71 @@ class Graph:
             raise unknown("node", missing.args[0], names) from None
         return Structure.of(len(names), arrows, links)
 
+    @classmethod
+    def from_networkx(cls, graph: "nx.Graph") -> Self:
+        """An edge is undirected if the networkx graph is, or if its attribute `kind` is "undirected"."""
+        arrows: list[Edge] = []
+        links: list[Edge] = []
+        for a, b, kind in graph.edges(data="kind"):
+            (arrows if graph.is_directed() and kind != "undirected" else links).append((a, b))
+        return cls(graph.nodes, arrows, links)
+
+    def to_networkx(self) -> "nx.MultiDiGraph":
+        """Each edge has "directed" or "undirected" as its key and its `kind`. An undirected one runs both ways."""
+        import networkx as nx
+
+        graph = nx.MultiDiGraph()
+        graph.add_nodes_from(self.nodes)
+        both_ways = [*self.undirected, *((b, a) for a, b in self.undirected)]
+        for kind, edges in (("directed", self.directed), ("undirected", both_ways)):
+            graph.add_edges_from((a, b, kind, {"kind": kind}) for a, b in edges)
+        return graph
+
+    def magnify(self) -> Self:
+        """Give each node X its error as a parent `U_X`, and move each undirected edge to the errors.
+
+        Should a node already have such a name, the prefix grows to `U__`, and so on.
+
+        >>> print(Graph.parse("a -- b").magnify())
+        U_a -> a; U_b -> b; U_a -- U_b
+        """
+        prefix = "U_"
+        while not set(self.nodes).isdisjoint(errors := [prefix + node for node in self.nodes]):
+            prefix += "_"
+        return type(self)(
+            [*self.nodes, *errors],
+            [*self.directed, *zip(errors, self.nodes, strict=True)],
+            [(prefix + a, prefix + b) for a, b in self.undirected],
+        )
+
+    def chain_components(self) -> list[tuple[str, ...]]:
+        """The sets of nodes that undirected edges connect, in the order of `nodes`. A lone node is one too.
+
+        >>> Graph.parse("a -> b -- c").chain_components()
+        [('a',), ('b', 'c')]
+        """
+        neighbours = self.to_structure(self.nodes).neighbours
+        components, seen = [], set[int]()
+        for node in range(len(self.nodes)):
+            if node not in seen:
+                seen.update(members := reach([node], neighbours))
+                components.append(tuple(self.nodes[member] for member in sorted(members)))
+        return components
+
+    def separated(self, first: Names, second: Names, given: Names = ()) -> bool:
+        """Whether the graph says that `first` is independent of `second`, given `given`. Each is one name or several.
+
+        This is AMP separation (see `cgsearch.separation`), which in a DAG is d-separation.
+
+        >>> graph = Graph.parse("a -> x -- y")
+        >>> graph.separated("a", "y"), graph.separated("a", "y", given="x")
+        (True, False)
+        """
+        sources, targets, observed = map(self._numbers, (first, second, given))
+        if sources & targets or observed & (sources | targets):
+            raise UserError("The three sets of nodes in a separation must not overlap.")
+        return targets.isdisjoint(connected(self.to_structure(self.nodes), sources, observed))
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and self._identity() == other._identity()
 
@@ -76,3 +147,9 @@ class Graph:
 
     def _identity(self) -> tuple[object, ...]:
         return frozenset(self.nodes), self.directed, self.undirected
+
+    def _numbers(self, names: Names) -> set[int]:
+        wanted = {names} if isinstance(names, str) else set(names)
+        if missing := wanted.difference(self.nodes):
+            raise unknown("node", str(min(missing)), self.nodes)
+        return {number for number, name in enumerate(self.nodes) if name in wanted}

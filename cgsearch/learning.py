@@ -71,8 +71,9 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
 
 
 def _search(plan: Plan, settings: Settings, deadline: float) -> Result:
+    identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
     with (
-        open_executor(plan.problem, settings.workers, settings.ray, settings.checkpoint, plan.identity()) as executor,
+        open_executor(plan.problem, settings.workers, settings.ray, settings.checkpoint, identity) as executor,
         show_progress(settings.progress) as on_batch,
     ):
         engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)

@@ -23,16 +23,6 @@ class Plan:
     domain: Domain
     strategy: Strategy
 
-    def identity(self) -> dict[str, Any]:
-        """What defines the search besides its problem, as JSON data."""
-        rules = self.domain.rules
-        marks = [[[*pair, mark] for pair, mark in sorted(rule.items())] for rule in (rules.required, rules.forbidden)]
-        return {
-            "space": self.domain.space.spec(),
-            "strategy": self.strategy.spec(),
-            "knowledge": [*marks, rules.max_parents],
-        }
-
 
 def plan_search(data: Any, settings: Settings) -> Plan:
     parts = settings.parts()
