@@ -1,7 +1,7 @@
 """Where work runs: in this process, on its cores, or on Ray. No result depends on the choice."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from math import inf
 from os import PathLike
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from cgsearch.errors import UserError
 from cgsearch.executors.base import Executor, Problem, WorkError
+from cgsearch.executors.checkpoint import Journal, Journalled
 from cgsearch.executors.local import LocalExecutor, spread_over_processes
 
 __all__ = ["Executor", "Problem", "WorkError", "open_executor", "ray_session", "spread"]
@@ -39,7 +40,16 @@ def open_executor(
     with ExitStack() as stack:
         # The last bits of a BLAS sum depend on the number of threads, so it is one everywhere.
         stack.enter_context(threadpool_limits(1))
-        yield stack.enter_context(closing(LocalExecutor(problem, workers)))
+        journal = stack.enter_context(closing(Journal(checkpoint, problem, settings or {}))) if checkpoint else None
+        executor: Executor
+        if ray is None:
+            executor = stack.enter_context(closing(LocalExecutor(problem, workers)))
+        else:
+            stack.enter_context(ray_session(ray, workers))
+            from cgsearch.executors.cluster.executor import RayExecutor
+
+            executor = stack.enter_context(closing(RayExecutor(problem, workers)))
+        yield Journalled(executor, journal) if journal else executor
 
 
 def spread(
@@ -59,12 +69,22 @@ def spread(
         needs: Parts that the jobs look up by name. Ray's nodes are checked for their code before any job starts.
     """
     _check(workers)
-    yield from spread_over_processes(function, list(items), workers, deadline)
+    if ray is None:
+        yield from spread_over_processes(function, list(items), workers, deadline)
+    elif items := list(items):
+        with ray_session(ray, workers):
+            from cgsearch.executors.cluster.jobs import spread_over_tasks
+
+            yield from spread_over_tasks(function, items, workers, deadline, list(needs))
 
 
-def ray_session(ray: str | None, workers: int | None = None) -> Any:
+def ray_session(ray: str | None, workers: int | None = None) -> AbstractContextManager[None]:
     """Hold Ray open, so that several executors and spreads share one start-up. With None, do nothing."""
-    return nullcontext()
+    if ray is None:
+        return nullcontext()
+    from cgsearch.executors.cluster.session import connect
+
+    return connect(ray, workers)
 
 
 def _check(workers: int | None) -> None:

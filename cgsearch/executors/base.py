@@ -62,9 +62,11 @@ class Worker:
     def workspace(self, rows: int) -> Workspace:
         """The workspace of the table's first rows."""
         if rows not in self._workspaces:
-            table = self.problem.table.take(slice(rows))
-            self._workspaces.setdefault(rows, Workspace(table, self.problem.regressor, self.problem.seed, self.cache))
+            self._workspaces.setdefault(rows, self.new_workspace(rows))
         return self._workspaces[rows]
+
+    def new_workspace(self, rows: int) -> Workspace:
+        return Workspace(self.problem.table.take(slice(rows)), self.problem.regressor, self.problem.seed, self.cache)
 
     def answer(self, method: str, rows: int, question: Any) -> Any:
         try:

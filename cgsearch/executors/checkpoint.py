@@ -1,0 +1,155 @@
+"""Keeps every answer of a search in a folder. A search is fixed by its answers, so a rerun replays to the same result.
+
+`checkpoint.json` holds the format and a fingerprint of the search. `answers.jsonl` has a line `[key, answer]` for
+each answer, where the key is a digest of the question.
+"""
+
+import inspect
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from hashlib import blake2b
+from pathlib import Path
+from pickle import PicklingError
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from cgsearch.errors import UserError
+from cgsearch.executors.base import Executor, Problem
+from cgsearch.executors.code import survey
+from cgsearch.files import FilePath
+
+FORMAT = 1
+HEADER, ANSWERS = "checkpoint.json", "answers.jsonl"
+
+
+class Journal:
+    """The answers in a checkpoint folder. Raises `UserError` if the folder belongs to another search."""
+
+    def __init__(self, folder: FilePath, problem: Problem, settings: Mapping[str, Any]) -> None:
+        self.folder = Path(folder).expanduser()
+        self.answers: dict[str, Any] = {}
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._claim(_fingerprint(problem, settings))
+            self._file = (self.folder / ANSWERS).open("a+b", buffering=0)
+            self._load()
+        except OSError as error:
+            raise UserError(f"Cannot keep a checkpoint in {folder}: {error.strerror}.") from None
+
+    def write(self, key: str, answer: Any) -> None:
+        line = json.dumps([key, answer], separators=(",", ":"), default=lambda array: array.tolist())
+        try:
+            self._file.write(f"{line}\n".encode())
+        except OSError as error:
+            raise UserError(f"Cannot write to the checkpoint in {self.folder}: {error.strerror}.") from None
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _claim(self, ours: dict[str, Any]) -> None:
+        header = self.folder / HEADER
+        if not header.exists() and not (self.folder / ANSWERS).exists():
+            draft = header.with_suffix(".draft")
+            draft.write_text(json.dumps({"format": FORMAT, "search": ours}, indent=1))
+            draft.replace(header)
+        try:
+            stored = json.loads(header.read_bytes())
+            known, theirs = stored["format"] == FORMAT, dict(stored["search"])
+        except (FileNotFoundError, ValueError, LookupError, TypeError):
+            known = False
+        if not known:
+            raise UserError(f"{header} is missing, damaged or not in checkpoint format {FORMAT}. Name another folder.")
+        if changed := [name for name in ours | theirs if json.dumps(ours.get(name)) != json.dumps(theirs.get(name))]:
+            raise UserError(
+                f"The checkpoint in {self.folder} is of another search: it differs in {', '.join(changed)}. "
+                "Name another folder, or delete this one to start afresh."
+            )
+
+    def _load(self) -> None:
+        line = b"\n"
+        with (self.folder / ANSWERS).open("rb") as lines:
+            for line in lines:
+                with suppress(ValueError, TypeError):  # a line that a crash tore is computed again
+                    key, answer = json.loads(line)
+                    if isinstance(answer, list):  # pairs of nodes were tuples
+                        answer = [tuple(item) if isinstance(item, list) else item for item in answer]
+                    self.answers[key] = answer
+        if not line.endswith(b"\n"):
+            self._file.write(b"\n")
+
+
+class Journalled:
+    """An executor that answers from a journal where it can, and adds to it the answers of another executor."""
+
+    def __init__(self, executor: Executor, journal: Journal) -> None:
+        self._executor, self._journal = executor, journal
+        self._counts = Counter[str]()
+
+    def run(self, method: str, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
+        keys = [_digest(repr((method, rows, question)).encode()) for question in questions]
+        known = self._journal.answers
+        missing = [question for key, question in zip(keys, questions, strict=True) if key not in known]
+        fresh = iter(self._executor.run(method, rows, missing))
+        for key in keys:
+            if key in known:
+                self._counts["replayed"] += 1
+                yield known[key]
+            else:
+                self._journal.write(key, answer := next(fresh))
+                yield answer
+
+    def counts(self) -> Counter[str]:
+        return self._counts + self._executor.counts()
+
+
+def _fingerprint(problem: Problem, settings: Mapping[str, Any]) -> dict[str, Any]:
+    table, parts = problem.table, {"score": problem.score, "regressor": problem.regressor, **settings}
+    columns = [_plain(table.column(node)) for node in range(table.size)]
+    modules = {type(part).__module__ for part in parts.values() if isinstance(part, BaseModel)}
+    packages = sorted({"cgsearch", "numpy", "scipy", *(module.partition(".")[0] for module in modules)})
+    return {
+        "data": _digest(repr((table.names, table.levels, columns)).encode()),
+        "seed": problem.seed,
+        **{name: _plain(value) for name, value in parts.items()},
+        "versions": {package: code[0] for package, code in survey(packages).items()},
+    }
+
+
+def _plain(value: Any) -> Any:
+    """Any setting as JSON data that is the same in every run. A `repr` can be cut short, or hold an address."""
+    match value:
+        case None | str() | int() | float():
+            return value
+        case np.ndarray() if value.dtype != object:
+            return _digest(value.tobytes())
+        case Mapping():
+            return {str(key): _plain(value[key]) for key in sorted(value, key=str)}
+        case Set():
+            return sorted(map(_plain, value), key=str)
+        case list() | tuple():
+            return list(map(_plain, value))
+        case BaseModel():
+            return [_plain(type(value)), _plain(dict(value))]
+    if inspect.isclass(value) or inspect.isfunction(value):
+        with suppress(OSError, TypeError):  # code typed at a prompt has no source
+            return f"{value.__qualname__} {_digest(inspect.getsource(value).encode())}"
+        return value.__qualname__
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if hasattr(value, "get_params"):  # scikit-learn
+        return [_plain(type(value)), _plain(value.get_params(deep=False))]
+    import joblib
+
+    with suppress(PicklingError, TypeError):
+        return joblib.hash(value)
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+
+
+def _digest(content: bytes) -> str:
+    return blake2b(content, digest_size=12).hexdigest()

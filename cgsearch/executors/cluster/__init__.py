@@ -1,0 +1,1 @@
+"""Searches and whole jobs on Ray. No other part of cgsearch imports Ray."""
