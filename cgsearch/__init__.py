@@ -28,6 +28,12 @@ _HOMES = {
     "Move": "structure",
     "Family": "structure",
     "Component": "structure",
+    "NO_EDGE": "structure",
+    "FORWARD": "structure",
+    "BACKWARD": "structure",
+    "LINK": "structure",
+    "reach": "structure",
+    "Domain": "domain",
 }
 
 __all__ = list(_HOMES)

@@ -78,4 +78,4 @@ def _search(plan: Plan, settings: Settings, deadline: float) -> Result:
     ):
         engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)
         finished = run_strategy(plan.strategy, engine)
-        return conclude(engine, plan.problem, plan.prepared, settings.record(), finished)
+        return conclude(engine, plan.problem, plan.prepared, plan.record, finished)

@@ -1,6 +1,7 @@
 """From data and settings to a search that is ready to run. Every refusal comes here, before any costly work."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,6 +23,8 @@ class Plan:
     problem: Problem
     domain: Domain
     strategy: Strategy
+    record: dict[str, Any]
+    """The settings as JSON data, with the knowledge written out."""
 
 
 def plan_search(data: Any, settings: Settings) -> Plan:
@@ -31,7 +34,8 @@ def plan_search(data: Any, settings: Settings) -> Plan:
     domain = Domain(parts.space, prepared.table.size, knowledge.rules(prepared, parts.space))
     parts.strategy.check(domain)
     problem = pose(prepared.table, settings)
-    return Plan(announce(prepared, problem), problem, domain, parts.strategy)
+    prepared = announce(prepared, problem, knowledge.notices(prepared))
+    return Plan(prepared, problem, domain, parts.strategy, settings.record() | {"knowledge": knowledge.record()})
 
 
 def pose(table: Table, settings: Settings) -> Problem:
@@ -44,9 +48,9 @@ def pose(table: Table, settings: Settings) -> Problem:
     return Problem(table, score, regressor, settings.seed, budget)
 
 
-def announce(prepared: Prepared, problem: Problem) -> Prepared:
+def announce(prepared: Prepared, problem: Problem, more: Iterable[str] = ()) -> Prepared:
     """Complete the notices of what was done to the table, and log them as warnings."""
-    notices = list(prepared.notices)
+    notices = [*prepared.notices, *more]
     if problem.table.rows < prepared.table.rows:
         notices.append(f"The score uses a random sample of {problem.table.rows:,} of the {prepared.table.rows:,} rows.")
     for notice in notices:

@@ -54,7 +54,7 @@ class Settings(BaseModel):
     exclude: Names | None = None
     """Leave out these columns."""
     types: dict[Name, str] | None = None
-    """The type of each column named, in place of the one that its values suggest."""
+    """For each column named, "number" or "category", in place of the type that its values suggest."""
     seed: int = Field(0, ge=0, lt=2**32)
     """Fixes every random choice."""
     bootstrap: int = Field(0, ge=0)

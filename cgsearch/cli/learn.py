@@ -12,9 +12,7 @@ from cgsearch.cli.options import choose_parts, column_list, column_types, part_s
 @click.argument("data")
 @click.option("--columns", metavar="A,B", multiple=True, callback=column_list, help="Use only these columns.")
 @click.option("--exclude", metavar="A,B", multiple=True, callback=column_list, help="Leave out these columns.")
-@click.option(
-    "--type", "types", metavar="COLUMN=TYPE", multiple=True, callback=column_types, help="Set a column's type."
-)
+@click.option("--types", metavar="A=TYPE,...", multiple=True, callback=column_types, help="Each a number or category.")
 @click.option("--knowledge", metavar="FILE", help="Tiers, and required and forbidden edges.")
 @click.option("--space", metavar="NAME", help="The graphs to search.  [default: cg]")
 @click.option("--strategy", metavar="NAME", help="How to search.  [default: hill-climb]")

@@ -24,9 +24,10 @@ def column_list(context: click.Context, option: click.Parameter, values: Sequenc
 
 
 def column_types(context: click.Context, option: click.Parameter, values: Sequence[str]) -> dict[str, str] | None:
-    if malformed := [value for value in values if "=" not in value]:
+    entries = column_list(context, option, values) or []
+    if malformed := [entry for entry in entries if "=" not in entry]:
         raise click.BadParameter(f"write COLUMN=TYPE, not {malformed[0]!r}.")
-    return dict(value.rsplit("=", 1) for value in values) or None
+    return dict(entry.rsplit("=", 1) for entry in entries) or None
 
 
 def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, Any]:
