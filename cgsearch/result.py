@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cgsearch.files import FilePath
 from cgsearch.graph import Graph
-from cgsearch.output import saving
-from cgsearch.output.record import Record, read_record
+from cgsearch.output import exports, saving
+from cgsearch.output.record import Bootstrap, Check, Kind, Record, read_record
 from cgsearch.output.text import to_text
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
 
 
@@ -41,9 +42,23 @@ class Result:
 
     @property
     def edges(self) -> "pd.DataFrame":
-        import pandas as pd
+        """One row for each edge, the solid ones first."""
+        return exports.to_frame(self.record)
 
-        return pd.DataFrame([edge.model_dump() for edge in self.record.edges])
+    @property
+    def check(self) -> Check | None:
+        """The model check, with its `nodes` and `failures`. None if the run was cut short."""
+        return self.record.check
+
+    @property
+    def bootstrap(self) -> Bootstrap | None:
+        """How often the resamples joined each of the `pairs`, if any were drawn."""
+        return self.record.bootstrap
+
+    @property
+    def consensus(self) -> Graph | None:
+        """The graph of the space that agrees best with the resamples, if any were drawn."""
+        return self.record.graph(self.bootstrap.consensus) if self.bootstrap else None
 
     @property
     def finished(self) -> bool:
@@ -64,10 +79,34 @@ class Result:
         """Write a file, whole or not at all, in the format that its extension names."""
         saving.save(self.record, path, magnified)
 
+    def adjacency(self, kind: Kind = "directed", guess: bool = False) -> "pd.DataFrame":
+        """1 where the row causes the column or, for "undirected", where their errors are dependent.
+
+        Both cells of an undecided pair are NaN, unless `guess` asks for the best graph as it stands.
+        """
+        return exports.to_adjacency(self.record, kind, guess)
+
+    def to_networkx(self) -> "nx.MultiDiGraph":
+        """Edges keyed by their kind, with the columns of `edges` and a `reading`. An undirected edge runs both ways."""
+        return exports.to_networkx(self.record)
+
+    def to_dowhy(self) -> "nx.DiGraph":
+        """A DAG with a hidden cause for each connected set of errors. It warns of the undecided edges in it."""
+        return exports.to_dowhy(self.record)
+
+    def to_dagitty(self) -> str:
+        """dagitty's text, with `<->` for dependent errors and `--` for an undecided edge."""
+        return exports.to_dagitty(self.record)
+
     def __str__(self) -> str:
         return to_text(self.record)
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from cgsearch.output.report import to_notebook
+
+        return to_notebook(self.record)
 
 
 def load(path: FilePath) -> Result:

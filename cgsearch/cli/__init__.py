@@ -9,6 +9,9 @@ from cgsearch.errors import UserError, unknown
 
 COMMANDS = {
     "learn": "Learn a causal graph from a table.",
+    "report": "Print, redraw or export a saved result.",
+    "run": "Run the experiment that a YAML file describes.",
+    "simulate": "Draw a random causal graph, and a table from it.",
     "plugins": "List the installed spaces, strategies, scores and regressors.",
 }
 

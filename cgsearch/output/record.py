@@ -12,7 +12,7 @@ FORMAT = 1
 LARGEST_FILE = 2**28
 
 Kind = Literal["directed", "undirected"]
-Reading = Literal["cause", "dependent errors", "undecided", "supplied"]
+Reading = Literal["supplied", "cause", "dependent errors", "undecided"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -59,6 +59,8 @@ class NodeCheck(Entry):
     """Of the hypothesis that the error is independent of all that the graph says it is. None if that is nothing."""
     depends_on: str | None
     """The node that speaks most against that hypothesis."""
+    in_spread: bool
+    """Whether it does so through the error's spread or shape, more than through its mean."""
     passed: bool
 
 

@@ -4,10 +4,9 @@ import textwrap
 from collections.abc import Iterator
 
 from cgsearch.output import words
-from cgsearch.output.record import Bootstrap, Check, Record
+from cgsearch.output.record import Bootstrap, Record
 
 LINE = 100
-MOST_NAMES = 20
 
 
 def to_text(record: Record) -> str:
@@ -23,11 +22,11 @@ def _paragraphs(record: Record) -> Iterator[str]:
         key = [f"{reading}: {meaning}." for reading, meaning in words.meanings(record.edges).items()]
         yield "\n".join([*key, _wrap(words.evidence_note(record.edges))])
         if alone := words.unlinked(record):
-            yield _wrap(f"Linked to nothing: {_listed(alone)}.")
+            yield _wrap(f"Linked to nothing: {words.listed(alone)}.")
     if record.bootstrap:
         yield _wrap(f"{words.bootstrap_note(record.bootstrap)} {_consensus(record, record.bootstrap)}")
     if record.check:
-        yield _verdict(record.check)
+        yield _wrap(words.verdict(record.check))
 
 
 def _edge_table(record: Record) -> str:
@@ -59,23 +58,8 @@ def _column(title: str, cells: list[str], right: bool = False) -> list[str]:
 
 def _consensus(record: Record, bootstrap: Bootstrap) -> str:
     changes = zip(("adds", "drops"), words.differences(record, bootstrap.consensus), strict=True)
-    told = " and ".join(f"{verb} {_listed(edges)}" for verb, edges in changes if edges)
+    told = " and ".join(f"{verb} {words.listed(edges)}" for verb, edges in changes if edges)
     return f"Their consensus {told or 'is this graph'}."
-
-
-def _verdict(check: Check) -> str:
-    if not check.failures:
-        return "Model check: passed. What the graph leaves unexplained looks like independent noise."
-    names = _listed([failure.node for failure in check.failures])
-    return _wrap(
-        f"Model check: failed at {names}. What the graph leaves unexplained there still depends on other variables."
-        f" {words.MISFIT}"
-    )
-
-
-def _listed(names: list[str]) -> str:
-    rest = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
-    return words.printable(", ".join(names[:MOST_NAMES])) + rest
 
 
 def _wrap(text: str) -> str:

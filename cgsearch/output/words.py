@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from cgsearch.output.record import BareEdge, Bootstrap, Edge, PairFrequency, Reading, Record
+from cgsearch.output.record import BareEdge, Bootstrap, Check, Edge, NodeCheck, PairFrequency, Reading, Record
 
 MEANINGS: dict[Reading, str] = {
     "cause": "changing the first changes the second",
@@ -11,16 +11,19 @@ MEANINGS: dict[Reading, str] = {
     "undecided": "the two are linked, but the data do not say how; the mark is only the best guess",
     "supplied": "required by your knowledge, whatever the data say",
 }
+COLOURS: dict[Reading, str] = {
+    "cause": "#1f2933",
+    "dependent errors": "#b4480b",
+    "undecided": "#6f7c8a",
+    "supplied": "#1769c2",
+}
+MOST_NAMES = 20
 EVIDENCE = (
     "Evidence is the score lost without the edge. Direction is the score lost when the two are joined in the next"
     " best way."
 )
 NOT_WEIGHED = "A dash means that no rival was allowed, or that time ran out."
 UNFINISHED = "Unfinished: the run was stopped early. This is the best graph so far."
-MISFIT = (
-    "Feedback, noise that does not simply add, or a missing variable can do this. Doubt the edges at these nodes,"
-    " decided or not."
-)
 
 # Control characters, direction overrides and non-characters: XML forbids some, and a terminal obeys others.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -38,6 +41,11 @@ def width(text: str) -> int:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: list[str]) -> str:
+    rest = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
+    return printable(", ".join(names[:MOST_NAMES])) + rest
 
 
 def amount(value: float | None) -> str:
@@ -99,6 +107,26 @@ def bootstrap_note(bootstrap: Bootstrap) -> str:
         f"Found is the share of {count(bootstrap.resamples, 'resample')} of {count(bootstrap.rows, 'row')} that join"
         " the two. Same way is the share of those that agree on how."
     )
+
+
+def verdict(check: Check) -> str:
+    if not check.failures:
+        return "Model check: passed. What the graph leaves unexplained looks like independent noise."
+    return (
+        f"Model check: failed at {listed([failure.node for failure in check.failures])}. What the graph leaves"
+        " unexplained there still depends on other variables. Feedback, noise that does not simply add, or a missing"
+        " variable can do this. Treat the edges there with care, even if they are decided."
+    )
+
+
+def symptom(node: NodeCheck) -> str:
+    if node.passed:
+        return "nothing to test" if node.p_value is None else "passed"
+    return f"failed: {'the size of ' * node.in_spread}its error depends on {node.depends_on}"
+
+
+def chance(p_value: float | None) -> str:
+    return "-" if p_value is None else "< 0.0001" if p_value < 1e-4 else f"{p_value:.{2 if p_value >= 0.01 else 4}f}"
 
 
 def differences(record: Record, edges: list[BareEdge]) -> tuple[list[str], list[str]]:

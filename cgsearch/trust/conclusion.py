@@ -3,14 +3,16 @@
 import platform
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
-from cgsearch.engine import Engine
+from cgsearch.engine import Engine, TimeIsUp
 from cgsearch.executors.base import Problem
-from cgsearch.output.record import BareEdge, Edge, RankedGraph, Record
+from cgsearch.output.record import BareEdge, Edge, RankedGraph, Reading, Record
 from cgsearch.result import Result
-from cgsearch.structure import Structure
+from cgsearch.rules import Rules
+from cgsearch.structure import FORWARD, LINK, Structure
 from cgsearch.tables import Prepared
+from cgsearch.trust.edges import WeighedEdge, weigh_edges
 
 LIBRARIES = ("cgsearch", "numpy", "scipy")
 
@@ -18,34 +20,61 @@ LIBRARIES = ("cgsearch", "numpy", "scipy")
 def conclude(
     engine: Engine, problem: Problem, prepared: Prepared, settings: Mapping[str, Any], finished: bool = True
 ) -> Result:
-    """Weigh the edges of the best graph, check its model, and name it all. The engine's executor must be open."""
+    """Weigh the edges of the best graph, check its model, and name it all. The engine's executor must be open.
+
+    The best graph of an unfinished search may be far from any optimum, so none of its edges is weighed or decided.
+    """
     names = problem.table.names
-    best = engine.ranking.entries[0]
-    edges = [
-        Edge(**edge.model_dump(), evidence=None, direction_evidence=None, decided=False)
-        for edge in bare_edges(best.graph, names)
-    ]
-    return Result(
-        Record(
-            nodes=list(prepared.nodes),
-            score=best.score,
-            edges=edges,
-            ranking=[
-                RankedGraph(score=score, edges=bare_edges(graph, names)) for graph, score in engine.ranking.entries
-            ],
-            finished=finished,
-            settings=dict(settings),
-            seed=problem.seed,
-            versions={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
-            rows=problem.table.rows,
-            column_types=prepared.kinds,
-            notices=prepared.notices,
-            counts=dict(sorted(engine.counts().items())),
-            trace=engine.trace,
-        )
+    ranking, trace, counts = list(engine.ranking.entries), list(engine.trace), engine.counts()  # of the search alone
+    graph, score = ranking[0]
+    weighed = [WeighedEdge(a, b, "directed", None, None, False) for a, b in graph.arrows]
+    weighed += [WeighedEdge(a, b, "undirected", None, None, False) for a, b in graph.links]
+    check, fits = None, []
+    if finished:
+        try:
+            weighed = weigh_edges(engine, graph)
+        except (TimeIsUp, KeyboardInterrupt):
+            finished = False
+    edges = [_named(edge, names, engine.domain.rules, prepared.determined) for edge in weighed]
+    record = Record(
+        nodes=list(prepared.nodes),
+        score=score,
+        edges=sorted(edges, key=_solid_first),
+        ranking=[RankedGraph(score=entry.score, edges=bare_edges(entry.graph, names)) for entry in ranking],
+        finished=finished,
+        settings=dict(settings),
+        seed=problem.seed,
+        versions={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
+        rows=problem.table.rows,
+        column_types=prepared.kinds,
+        notices=prepared.notices,
+        counts=dict(sorted(counts.items())),
+        trace=trace,
+        check=check,
+        fits=fits,
     )
+    return Result(record)
 
 
 def bare_edges(graph: Structure, names: Sequence[str]) -> list[BareEdge]:
     arrows = [BareEdge(source=names[a], target=names[b], kind="directed") for a, b in graph.arrows]
     return arrows + [BareEdge(source=names[a], target=names[b], kind="undirected") for a, b in graph.links]
+
+
+def _named(edge: WeighedEdge, names: Sequence[str], rules: Rules, determined: Sequence[Sequence[str]]) -> Edge:
+    """An exact relation fits equally well every way round, so no edge within one is decided."""
+    source, target = names[edge.source], names[edge.target]
+    required = rules.required.get((edge.source, edge.target), 0)
+    return Edge(
+        source=source,
+        target=target,
+        kind=edge.kind,
+        evidence=edge.evidence,
+        direction_evidence=edge.direction_evidence,
+        decided=edge.decided and not any(source in group and target in group for group in determined),
+        supplied=bool(required & (FORWARD if edge.kind == "directed" else LINK)),
+    )
+
+
+def _solid_first(edge: Edge) -> tuple[int, float]:
+    return get_args(Reading).index(edge.reading), -round(edge.evidence or 0, 6)
