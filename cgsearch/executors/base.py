@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
+
+import numpy as np
 
 from cgsearch.errors import UserError
 from cgsearch.regressors.base import Regressor
@@ -66,7 +68,11 @@ class Worker:
         return self._workspaces[rows]
 
     def new_workspace(self, rows: int) -> Workspace:
-        return Workspace(self.problem.table.take(slice(rows)), self.problem.regressor, self.problem.seed, self.cache)
+        # Sums round by the layout in memory, which pickling can change. So every worker lays its rows out alike.
+        values = np.asfortranarray(self.problem.table.values[:rows])
+        values.setflags(write=False)
+        table = replace(self.problem.table, values=values)
+        return Workspace(table, self.problem.regressor, self.problem.seed, self.cache)
 
     def answer(self, method: str, rows: int, question: Any) -> Any:
         try:

@@ -3,11 +3,9 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import ceil
 from typing import Any, NamedTuple
 
-import numpy as np
 import ray
 from ray.actor import ActorHandle
 from ray.exceptions import RayError, RayTaskError
@@ -42,8 +40,7 @@ class RayExecutor:
         self._problem = problem
         self._code = check_nodes(problem.score, problem.regressor)
         seats, cpus = share_cores(workers)
-        # Pickling would lay a slice of a column-major table out by rows, and sums would then round differently.
-        self._stored = ray.put(replace(problem, table=replace(problem.table, values=np.copy(problem.table.values))))
+        self._stored = ray.put(problem)
         shelf = ray.remote(num_cpus=0, max_restarts=-1)(Shelf)
         shelves = ceil(seats / ACTORS_PER_SHELF) if seats > 1 and problem.cache_bytes else 0
         self._shelves = [shelf.remote(problem.cache_bytes) for _ in range(shelves)]

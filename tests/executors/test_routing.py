@@ -1,0 +1,35 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cgsearch.executors.cluster.routing import Batch, Router
+from cgsearch.structure import Component, Family
+
+
+def test_a_term_goes_to_the_seat_that_holds_most_of_its_fits():
+    router = Router(4)
+    families = Family(0, (5,)), Family(1, (5,)), Family(2, (6,))
+    for seat, family in zip((2, 3, 3), families, strict=True):
+        router.record(seat, family)
+    component = Component(families, ((0, 1), (1, 2)))
+    assert router.home(component, 0) == 3
+    router.forget(3)
+    assert router.home(component, 0) == 2
+    assert router.home(Family(5, (0,)), 0) == router.home(Family(5, (1, 2)), 1)
+
+
+def test_a_question_that_a_dead_actor_held_goes_first_and_alone():
+    batch = Batch("value", 10, [Family(index % 2, (index + 2,)) for index in range(8)], Router(2))
+    lost = batch.take(0, 2, staffed={0, 1})
+    batch.deaths.update(lost)
+    batch.give_back(0, lost)
+    assert [batch.take(1, 9, staffed={1}) for _ in range(5)] == [[0], [2], [4, 6], [1, 3, 5, 7], []]
+
+
+@given(st.lists(st.integers(0, 9), max_size=40), st.sets(st.integers(0, 3), min_size=1), st.randoms())
+def test_every_question_is_dealt_once_whoever_asks(nodes, staffed, random):
+    batch, answered = Batch("value", 10, [Family(node, ()) for node in nodes], Router(4)), []
+    while taken := batch.take(seat := random.choice(sorted(staffed)), random.randint(1, 6), staffed):
+        done = random.randint(1, len(taken))
+        answered += taken[:done]
+        batch.give_back(seat, taken[done:])
+    assert sorted(answered) == list(range(len(nodes))) and batch.waiting == 0
