@@ -1,25 +1,54 @@
 """From the user's data to a `Table`, with a record of all that was done to it."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from os import PathLike
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from cgsearch.errors import unknown
+from cgsearch.arrays import Array
+from cgsearch.errors import UserError, unknown
 from cgsearch.table import Table
+from cgsearch.tables.columns import (
+    CATEGORY,
+    CONSTANT,
+    NUMBER,
+    TYPES,
+    Column,
+    as_categories,
+    count_up_to_three,
+    read_column,
+)
+from cgsearch.tables.identifiers import set_aside_labels
+from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
+from cgsearch.tables.missing import complete_rows
 from cgsearch.tables.order import row_order
+from cgsearch.tables.relations import find_relations
+from cgsearch.tables.sheet import Sheet
+from cgsearch.tables.sources import read_sheet
+from cgsearch.tables.wording import listed
+
+WIDEST_EXPONENT = 100  # of 2: squares and fourth powers of larger or smaller numbers leave the range of floats
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """A clean table, and how it came from the data."""
+
     table: Table
+    """The columns to search, sorted by name."""
     nodes: tuple[str, ...]
+    """The nodes of the graph in the data's order: the table's columns and the constant ones."""
     notices: list[str]
+    """One line for each thing that was done."""
     kinds: dict[str, str]
+    """For each node, "number", "category" or "constant"."""
     determined: list[tuple[str, ...]]
+    """Groups of columns that exact relations tie together."""
     left_out: dict[str, str] = field(default_factory=dict)
+    """For each other column, why: "excluded", "row index", "identifier", "date", "text" or "empty"."""
 
 
 def prepare(
@@ -28,23 +57,124 @@ def prepare(
     exclude: Sequence[str] | None = None,
     types: Mapping[str, str] | None = None,
 ) -> Prepared:
-    import pandas as pd
+    """Read and clean a table. The caller's objects are left as they are.
 
-    frame = pd.read_csv(data, sep=None, engine="python") if isinstance(data, str | PathLike) else pd.DataFrame(data)
-    frame = frame.rename(columns=str)
-    for name in [*(columns or ()), *(exclude or ())]:
-        if name not in frame:
-            raise unknown("column", name, frame)
-    frame = frame[[name for name in columns or frame if name not in (exclude or ())]].replace("*", None).dropna()
-    kinds, values, levels = {}, {}, {}
-    for name, column in frame.items():
-        labels, codes = np.unique(column, return_inverse=True)
-        kinds[name] = "constant" if len(labels) == 1 else "category" if len(labels) == 2 else "number"
-        if not pd.api.types.is_numeric_dtype(column) and len(labels) > 1:
-            kinds[name] = "category"
-        values[name], levels[name] = (column, ()) if kinds[name] == "number" else (codes, tuple(map(str, labels)))
-    names = tuple(sorted(name for name in frame if kinds[name] != "constant"))
-    matrix = np.array([values[name] for name in names], float).T
-    matrix = np.asfortranarray(matrix[row_order(matrix)])
-    matrix.setflags(write=False)
-    return Prepared(Table(names, matrix, tuple(levels[name] for name in names)), tuple(frame), [], kinds, [])
+    Args:
+        data: A DataFrame, a 2-D array, or the path of a delimited, Excel or Parquet file.
+        columns: Use only these, in this order.
+        exclude: Leave out these.
+        types: "number" or "category" for the columns named, in place of what their values suggest.
+
+    Raises:
+        UserError: If the data cannot be read, are ambiguous, or hold too much or too little.
+    """
+    sheet, types = read_sheet(data), {str(name): kind for name, kind in (types or {}).items()}
+    read, left_out = _read(sheet, columns, exclude, types)
+    notices, rows = sheet.notices + [column.notice for column in read if column.notice], len(sheet.rows)
+    del sheet
+    if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind != "excluded"]:
+        notices.append(f"Left out: {listed(dropped)}.")
+
+    # A constant column has nothing to say, so its gaps cost no rows.
+    complete, gap_notices = complete_rows([column for column in read if count_up_to_three(column.values) > 1], rows)
+    notices += gap_notices
+    if complete.sum() < FEWEST_ROWS or len(read) < FEWEST_COLUMNS:
+        raise too_small(int(complete.sum()), len(read), " ".join(notices))
+    read = [_settle(column, complete, types.get(column.name)) for column in read]
+    table = _assemble(sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name))
+    determined = find_relations(table)
+    kinds = {column.name: column.kind for column in read}
+    return Prepared(table, tuple(kinds), notices + _describe(read, determined), kinds, determined, left_out)
+
+
+def _read(
+    sheet: Sheet, columns: Sequence[str] | None, exclude: Sequence[str] | None, types: dict[str, str]
+) -> tuple[list[Column], dict[str, str]]:
+    """The columns that can be nodes, and why each of the others cannot."""
+    names = [name or f"column {place + 1}" for place, name in enumerate(sheet.names)]
+    chosen = _choose(names, columns, exclude, types)
+    check_size(len(sheet.rows), len(chosen), MOST_COLUMNS)
+    if len(sheet.rows) < FEWEST_ROWS:
+        raise too_small(len(sheet.rows), len(chosen))
+    places = {name: place for place, name in enumerate(names)}
+    insisted = {*types, *(chosen if columns else ())}
+    left_out = {name: "excluded" for name in names if name not in chosen}
+    if re.fullmatch(r"|Unnamed: 0", sheet.names[0] if names else "-") and names[0] not in {*insisted, *left_out}:
+        left_out[names[0]] = "row index"
+
+    declared = dict.fromkeys(sheet.categorical, CATEGORY) | types
+    read = [read_column(sheet, places[name], name, declared.get(name)) for name in chosen if name not in left_out]
+    read = set_aside_labels(read, keep=insisted)
+    for column in read:
+        if column.kind not in TYPES and column.name in insisted:
+            remedy = "" if column.kind == "empty" else " Give it a type with --types, or leave it out."
+            raise UserError(f"The column {column.name!r} cannot be used as it is ({column.kind}).{remedy}")
+        if column.kind not in TYPES and (column.kind != "empty" or sheet.names[places[column.name]]):
+            left_out[column.name] = column.kind
+    return [column for column in read if column.kind in TYPES], left_out
+
+
+def _choose(
+    names: list[str], columns: Sequence[str] | None, exclude: Sequence[str] | None, types: dict[str, str]
+) -> dict[str, None]:
+    """The names to read, in order."""
+    counts = Counter(names)
+    wanted, unwanted = ([*map(str, [given] if isinstance(given, str) else given or ())] for given in (columns, exclude))
+    for name in [*wanted, *unwanted, *types]:
+        if name not in counts:
+            raise unknown("column", name, names)
+    for kind in types.values():
+        if kind not in TYPES:
+            raise unknown("type", str(kind), TYPES)
+    chosen = dict.fromkeys(wanted or names)
+    for name in unwanted:
+        chosen.pop(name, None)
+    for name in chosen:
+        if counts[name] > 1:
+            places = listed([str(place) for place, other in enumerate(names, 1) if other == name])
+            raise UserError(f"The name {name!r} is repeated, in columns {places}. Give each column its own.")
+    return chosen
+
+
+def _settle(column: Column, complete: Array, declared: str | None) -> Column:
+    """The column on the complete rows, where fewer of its values may be left."""
+    values = column.values if complete.all() else column.values[complete]
+    count = count_up_to_three(values)
+    if count < 2:
+        return replace(column, kind=CONSTANT)
+    if column.kind == CATEGORY:
+        present, codes = np.unique(values, return_inverse=True)
+        return replace(column, values=codes, labels=tuple(column.labels[int(code)] for code in present))
+    if count == 2 and declared != NUMBER:
+        return as_categories(replace(column, values=values))
+    exponent = int(np.frexp(abs(values).max())[1])
+    if abs(exponent) > WIDEST_EXPONENT:
+        return replace(column, values=np.ldexp(values, -exponent), notice=f"{column.name} by 2^{-exponent}")
+    return replace(column, values=values)
+
+
+def _assemble(columns: list[Column]) -> Table:
+    if not columns:
+        raise UserError("Every column is constant, so there is nothing to learn.")
+    order = row_order([column.values for column in columns], [bool(column.labels) for column in columns])
+    values = np.empty((len(order), len(columns)), order="F")
+    for node, column in enumerate(columns):
+        values[:, node] = column.values[order]
+    values.setflags(write=False)
+    return Table(tuple(column.name for column in columns), values, tuple(column.labels for column in columns))
+
+
+def _describe(columns: list[Column], determined: list[tuple[str, ...]]) -> list[str]:
+    found = {
+        "Constant, so without edges: {}.": [column.name for column in columns if column.kind == CONSTANT],
+        "Read as categories (so many each): {}.": [
+            f"{column.name} ({len(column.labels)})" for column in columns if column.kind == CATEGORY
+        ],
+        "Rescaled to fit the range of floats: {}.": [
+            column.notice for column in columns if column.kind == NUMBER and column.notice
+        ],
+        "Tied by an exact relation, so no direction among them is decided: {}.": [
+            f"[{listed(group)}]" for group in determined
+        ],
+    }
+    return [text.format(listed(items)) for text, items in found.items() if items]

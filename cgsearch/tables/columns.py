@@ -1,0 +1,182 @@
+"""Decides what each column is: a number, a category, or nothing to learn from."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cgsearch.arrays import Array
+from cgsearch.errors import UserError
+from cgsearch.tables import cells
+from cgsearch.tables.cells import Text
+from cgsearch.tables.sheet import Sheet
+
+NUMBER, CATEGORY, CONSTANT = "number", "category", "constant"
+TYPES = (NUMBER, CATEGORY)
+
+MOST_LEVELS = 60  # beyond this, text is a label of the row, not a category
+MOST_LEVELS_DECLARED = 300
+FEW_LEVELS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: str
+    """A type, or the reason why the column is left out."""
+    values: Array
+    """NaN where missing. Categories are positions in `labels`."""
+    labels: tuple[str, ...] = ()
+    notice: str = ""
+
+
+def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Column:
+    """Type a column by its cells, unless its type is `declared`. Raises `UserError` for a word among numbers."""
+    raw = sheet.cells[place]
+    if isinstance(raw, np.ndarray):
+        return _numbers(name, raw, declared)
+    if declared == CATEGORY:
+        return _categories(name, *_encode(raw), declared)
+    mark = _decimal_mark(sheet, name, raw)
+    if (values := cells.plain_numbers(raw, mark)) is not None:
+        return _numbers(name, values, declared)
+
+    labels, codes = _encode(raw)
+    if len(labels) and np.mean([bool(cells.DATE.fullmatch(label)) for label in labels[:200].to_pylist()]) > 0.5:
+        return _dates(name, labels, codes) if declared else Column(name, "date", np.empty(0))
+    numbers = cells.parse_numbers(_without_unit(labels), mark)
+    others = np.flatnonzero(np.isnan(numbers))
+    texts = labels.to_pylist() if len(others) else []
+    words = {code: texts[code] for code in others if not cells.is_missing_number(texts[code])}
+    counts = np.bincount(codes[codes >= 0], minlength=len(labels))
+    if not words and (declared or len(others) < len(labels)):
+        return _numbers(name, np.append(numbers, np.nan)[codes], declared)
+    if declared or _are_strays(words, numbers, counts):
+        strays = np.flatnonzero(np.isin(codes, list(words)))
+        more = f" and {len(strays) - 1:,} more like it" if len(strays) > 1 else ""
+        raise UserError(
+            f"The column {name!r} holds numbers, but row {sheet.rows[strays[0]]} has {words[codes[strays[0]]][:40]!r}"
+            f"{more}. Correct or empty such cells, --exclude the column, or make it a category with --types."
+        )
+    return _categories(name, labels, codes, declared)
+
+
+def as_categories(column: Column) -> Column:
+    """A column of numbers, with a category for each value."""
+    known = ~np.isnan(column.values)
+    levels, codes = np.unique(column.values[known], return_inverse=True)
+    values = np.full(len(known), np.nan)
+    values[known] = codes
+    labels = tuple(repr(level).removesuffix(".0") for level in (levels + 0.0).tolist())
+    return replace(column, kind=CATEGORY, values=values, labels=labels)
+
+
+def count_up_to_three(values: Array) -> int:
+    """How many different values there are, apart from NaN. Three stands for more too."""
+    if len(values) > 64 and count_up_to_three(values[:64]) == 3:
+        return 3
+    return min(3, len(np.unique(values[~np.isnan(values)])))
+
+
+def too_many_levels(levels: int, rows: int) -> bool:
+    return levels > min(MOST_LEVELS, max(2, rows / 2))
+
+
+def _numbers(name: str, raw: Array, declared: str | None) -> Column:
+    finite = np.isfinite(values := np.asarray(raw, float))
+    column = Column(name, NUMBER, values if finite.all() else np.where(finite, values, np.nan))
+    if not finite.any():
+        return replace(column, kind="empty")
+    return _checked(as_categories(column)) if declared == CATEGORY else column
+
+
+def _checked(column: Column) -> Column:
+    if len(column.labels) > MOST_LEVELS_DECLARED:
+        raise UserError(
+            f"The column {column.name!r} has {len(column.labels):,} categories; the limit is {MOST_LEVELS_DECLARED}."
+            " Group them, or --exclude the column."
+        )
+    return column
+
+
+def _encode(text: Text) -> tuple[Text, Array]:
+    """The different cells, trimmed, and for each row its place among them, or -1."""
+    encoded = pc.utf8_trim_whitespace(text).dictionary_encode()
+    return encoded.dictionary, np.nan_to_num(cells.to_floats(encoded.indices), nan=-1).astype(int)
+
+
+def _categories(name: str, labels: Text, codes: Array, declared: str | None) -> Column:
+    if not declared and len(labels) > 10 * MOST_LEVELS:
+        return Column(name, "text", np.empty(0))
+    texts = labels.to_pylist()
+    keys = [None if text in cells.MISSING else _folded(text) for text in texts]
+    spelling = {key: text for text, key in sorted(zip(texts, keys, strict=True)) if key is not None}
+    level = {key: code for code, key in enumerate(sorted(spelling))}
+    values = np.array([*(np.nan if key is None else level[key] for key in keys), np.nan])[codes]
+    if not level:
+        return Column(name, "empty", values)
+    if not declared and too_many_levels(len(level), np.isfinite(values).sum()):
+        return Column(name, "text", values)
+    merged = sorted(spelling[key] for key, count in Counter(keys).items() if key is not None and count > 1)
+    notice = f"In {name!r}, spellings that differ only in case count as one: {', '.join(merged)}." if merged else ""
+    return _checked(Column(name, CATEGORY, values, tuple(spelling[key] for key in level), notice))
+
+
+def _folded(label: str) -> str:
+    """`Male` is `MALE` and `male`, but short codes and mixed case keep their case: `Aa` is not `AA`."""
+    folded = label.casefold()
+    plain = label.islower() or label.isupper() or label.istitle() or label == label.capitalize()
+    return folded if folded == "no" or (plain and len(label) > 2) else label
+
+
+def _dates(name: str, labels: Text, codes: Array) -> Column:
+    """Seconds since 1970. Only ISO dates say for sure which part is the day."""
+    texts = ["NaT" if cells.is_missing_number(text) else text.removesuffix("Z") for text in labels.to_pylist()]
+    try:
+        moments = np.array([*texts, "NaT"], "datetime64[ms]")
+    except ValueError as error:
+        raise UserError(f"The dates in {name!r} must be like 2024-01-31 to count as numbers. {error}.") from None
+    return _numbers(name, ((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"))[codes], NUMBER)
+
+
+def _without_unit(labels: Text) -> Text:
+    """`12 kg` is 12, if no cell has another unit."""
+    units = pc.struct_field(pc.extract_regex(labels, r"^[-+]?[\d.,]+(?P<unit>(?:\s|°)[^\d\s]{1,10})$"), "unit")
+    different = units.drop_null().unique().to_pylist()
+    if len(different) != 1 or 2 * units.null_count > len(labels):
+        return labels
+    return pc.replace_substring(labels, different[0], "")
+
+
+def _are_strays(words: dict[int, str], numbers: Array, counts: Array) -> bool:
+    """Whether these words are slips in a column of numbers, and not the categories or labels that it is made of."""
+    known = np.isfinite(numbers)
+    word_cells, number_cells = counts[list(words)].sum(), counts[known].sum()
+    if len(words) > MOST_LEVELS and word_cells > 0.1 * number_cells:
+        return False  # labels, some of them all digits
+    brackets = all(re.search(r"\d", word) and counts[code] > 1 for code, word in words.items())
+    if brackets and len(numbers) <= FEW_LEVELS and not (numbers[known] % 1).any():
+        return False  # 0, 1, 2, 3+
+    return bool(number_cells > word_cells or known.sum() > max(FEW_LEVELS, len(words)))
+
+
+def _decimal_mark(sheet: Sheet, name: str, text: Text) -> str:
+    """What the column shows, or else the other columns, or else the delimiter."""
+    shown = cells.decimal_mark(text)
+    if shown != "?":
+        return shown or "."
+    if sheet.decimal_mark:
+        return sheet.decimal_mark
+    written = "," if cells.holds(text, ",") else "."
+    if sheet.delimiter == "," or (written == "." and sheet.delimiter != ";"):
+        return "."
+    marked = pc.match_substring(text, written)
+    if not pc.any(pc.match_substring_regex(text.filter(pc.invert(marked)), "[1-9]")).as_py():
+        return written  # the two readings differ only in scale, which changes no graph
+    first = int(np.argmax(cells.to_floats(marked) == 1))
+    raise UserError(
+        f"In the column {name!r}, row {sheet.rows[first]} has {text[first].as_py()!r}, and nothing tells whether"
+        f" {written!r} marks decimals or thousands. Save the table without thousands separators, or as a workbook."
+    )

@@ -1,0 +1,68 @@
+"""Finds columns of numbers that only label the rows. Their order is no evidence: a file may be sorted by anything."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from cgsearch.arrays import Array
+from cgsearch.tables.columns import NUMBER, Column, as_categories, too_many_levels
+
+KEY_WORDS = {"id", "uid", "pid", "uuid"}
+"""Whole numbers under a name that ends or starts with one of these are labels, even where they repeat."""
+SERIAL_WORDS = {"index", "idx", "key", "no", "nr", "num", "number", "row", "rownames", "counter", "serial", "code"}
+UNIT_WORDS = {"case", "obs", "observation", "participant", "patient", "record", "respondent", "sample", "subject"}
+CLOCK_WORDS = {"date", "datetime", "time", "at", "ts", "epoch", "unix"}
+
+FEWEST_COUNTED = 30  # rows, for 1, 2, 3, ... to be a row number under any name
+FEWEST_COUNTED_FROM_ANYWHERE = 500
+
+
+def set_aside_labels(columns: list[Column], keep: set[str]) -> list[Column]:
+    """Give each column of row labels the kind "identifier" or "date", unless it is in `keep`."""
+    judged = [column if column.kind != NUMBER or column.name in keep else _by_name(column) for column in columns]
+    numbers = [column for column in judged if column.kind == NUMBER]
+    counters = [column for column in numbers if column.name not in keep and _counts_rows(column.values)]
+    if 2 * len(counters) >= len(numbers):  # ranks, or one variable that was set to 1, 2, 3, ...
+        counters = counters if len(counters) == 1 and len(judged) > 2 else []
+    return [replace(column, kind="identifier") if column in counters else column for column in judged]
+
+
+def _by_name(column: Column) -> Column:
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", column.name)] or [column.name]
+    keyed = bool(KEY_WORDS & {words[0], words[-1]})
+    serial = words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in UNIT_WORDS | {"#"})
+    if not (keyed or serial or "timestamp" in words or words[-1] in CLOCK_WORDS):
+        return column
+    values = column.values[~np.isnan(column.values)]
+    levels = np.unique(values)
+    if len(levels) > 2 and _is_clock(words, levels):
+        return replace(column, kind="date")
+    if (levels % 1).any():
+        return column
+    if keyed:
+        many = too_many_levels(len(levels), len(values))
+        return replace(column, kind="identifier") if many else as_categories(column)
+    # Real amounts, such as a price index or a cell number, may all differ too, but seldom fill their range so tightly.
+    if serial and len(levels) == len(values) and (np.ptp(levels) < 2 * len(levels) or len(words) == 1):
+        return replace(column, kind="identifier")
+    return column
+
+
+def _is_clock(words: list[str], levels: Array) -> bool:
+    """A timestamp by name, or a date or time whose values are Excel's days, YYYYMMDD, or Unix time."""
+    if words[-1] not in CLOCK_WORDS or "timestamp" in words:
+        return "timestamp" in words
+    spans = [(1e9 * unit, 2.2e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
+    if words[-1].startswith("date") and "to" not in words:
+        spans += [(15_000, 60_000), (1900_00_00, 2100_00_00)]
+    return any(low < levels[0] and levels[-1] < high for low, high in spans)
+
+
+def _counts_rows(values: Array) -> bool:
+    """Whether the values are consecutive whole numbers, each once, in any order."""
+    first = values.min()
+    fewest = FEWEST_COUNTED if first in (0, 1) else FEWEST_COUNTED_FROM_ANYWHERE
+    if len(values) < fewest or first % 1 or values.max() - first != len(values) - 1:
+        return False
+    return np.array_equal(np.sort(values), first + np.arange(len(values)))

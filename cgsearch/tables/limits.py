@@ -1,0 +1,37 @@
+"""How large and how small a table may be. The upper limits bound the memory that reading takes."""
+
+from cgsearch.errors import UserError
+from cgsearch.tables.wording import counted
+
+MOST_BYTES = 2**30  # of a file, also once it is unpacked
+MOST_ROWS = 10_000_000
+MOST_CELLS = 100_000_000
+MOST_COLUMNS_READ = 100_000
+MOST_COLUMNS = 5_000  # after --columns and --exclude
+
+FEWEST_ROWS = 8
+FEWEST_COLUMNS = 2
+
+
+def check_size(rows: int, columns: int, most_columns: int = MOST_COLUMNS_READ) -> None:
+    if columns > most_columns:
+        raise UserError(
+            f"The table has {shape(rows, columns)}; the limit is {most_columns:,} columns."
+            " Use fewer, or transpose it if its variables are in rows."
+        )
+    if rows > MOST_ROWS or rows * columns > MOST_CELLS:
+        raise UserError(
+            f"The table has {shape(rows, columns)}; the limits are {MOST_ROWS:,} rows and {MOST_CELLS:,} cells."
+            " Use a random sample of the rows."
+        )
+
+
+def too_small(rows: int, columns: int, detail: str = "") -> UserError:
+    return UserError(
+        f"The table has {shape(rows, columns)} to learn from; a graph needs at least"
+        f" {shape(FEWEST_ROWS, FEWEST_COLUMNS)}. {detail}".strip()
+    )
+
+
+def shape(rows: int, columns: int) -> str:
+    return f"{counted(rows, 'row')} and {counted(columns, 'column')}"

@@ -1,0 +1,178 @@
+"""Finds columns that fix one another exactly, or to rounding. No data can orient the edges among them.
+
+Found are sums (`c = a + 2 b`), products and powers (`c = a / b²`), logarithms (`c = log a`) and recodings.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from cgsearch.arrays import Array, standardise
+from cgsearch.structure import Nodes, Structure
+from cgsearch.table import Table
+
+SAMPLE_ROWS = 2_000
+MOST_UNEXPLAINED = 0.01  # share of a column's variance; rounding any coarser is noise like any other
+MOST_TERMS = 64
+MOST_TERMS_IN_FEW_ROWS = 3
+SURPRISE = 14.0  # nats: chance may fake a relation in about one table of a million
+PRECISION = 1e-13
+
+
+class View(NamedTuple):
+    """A column, or its logarithm."""
+
+    node: int
+    raw: Array
+    logged: bool
+
+    @property
+    def values(self) -> Array:
+        return np.log(self.raw) if self.logged else self.raw
+
+    @property
+    def steps(self) -> Array:
+        return _rounding_steps(self.raw) / (self.raw if self.logged else 1)
+
+
+def find_relations(table: Table) -> list[tuple[str, ...]]:
+    """The groups of columns that exact relations tie together. Relations that share a column make one group."""
+    sample = table.take(slice(max(SAMPLE_ROWS, 2 * table.size)))
+    varying = [node for node in range(table.size) if np.ptp(sample.column(node))]
+    plain = [View(node, sample.column(node), False) for node in varying if len(table.levels[node]) <= 2]
+    logs = [view._replace(logged=True) for view in plain if view.raw.min() > 0]
+    logs = [view for view in logs if np.ptp(view.values)]
+
+    relations = list(_recodings(sample, varying))
+    tied = {node for relation in relations for node in relation}
+    for candidates in (_linear(plain, tied), _linear(logs, tied), _logarithms(plain, logs)):
+        for views in candidates:
+            if relation := _confirm(views, table.size):
+                relations.append(relation)
+                tied.update(relation)
+    graph = Structure.of(table.size, links=[(first, other) for first, *others in relations for other in others])
+    groups = graph.components(range(table.size))
+    return [tuple(table.names[node] for node, _ in group.families) for group in groups]
+
+
+def _recodings(sample: Table, nodes: list[int]) -> Iterator[Nodes]:
+    """Columns that part the rows into the same groups, such as a country's name and its code."""
+    alike = defaultdict[bytes, list[int]](list)
+    for node in nodes:
+        _, firsts, codes = np.unique(sample.column(node), return_index=True, return_inverse=True)
+        # Any two columns without repeats part the rows alike, so only the rows that repeat a value are evidence.
+        repeats = np.delete(codes, firsts)
+        if 2 * len(repeats) >= sample.rows and _log_arrangements(repeats) > SURPRISE + 2 * log(sample.size):
+            alike[firsts[codes].tobytes()].append(node)
+    return (tuple(group) for group in alike.values() if len(group) > 1)
+
+
+def _linear(views: list[View], tied: set[int]) -> Iterator[list[View]]:
+    """For each column not yet `tied`, a few others that nearly give it, if there are such."""
+    if len(views) < 2:
+        return
+    scores = _scores(views)
+    rows, size = scores.shape
+    correlation = scores.T @ scores / rows
+    if rows >= size + 20:
+        # All the other columns together leave this much unexplained, and no few of them can do better.
+        floors = rows / (rows - size) / np.linalg.inv(correlation + PRECISION * size * np.eye(size)).diagonal()
+        most = MOST_TERMS
+    else:
+        floors, most = np.zeros(size), MOST_TERMS_IN_FEW_ROWS
+    for target in np.flatnonzero(floors < MOST_UNEXPLAINED):
+        if views[target].node not in tied and (terms := _forward(correlation, target, 1.3 * floors[target], most)):
+            yield [views[place] for place in (target, *terms)]
+
+
+def _forward(correlation: Array, target: int, enough: float, most: int) -> list[int]:
+    """Forward selection, by a Cholesky factor that grows a row for each term."""
+    factor = np.empty((most, len(correlation)))
+    variance, covariance = np.ones(len(correlation)), correlation[target].copy()
+    terms: list[int] = []
+    while len(terms) < most and variance[target] > max(enough, 1e-10):
+        gains = covariance**2 / np.where(variance > 1e-10, variance, np.inf)
+        gains[target] = 0
+        if not gains[best := int(gains.argmax())]:
+            break
+        done = factor[: len(terms)]
+        row = factor[len(terms)] = (correlation[best] - done[:, best] @ done) / np.sqrt(variance[best])
+        variance -= row**2
+        covariance -= row * row[target]
+        terms.append(best)
+    return terms if variance[target] < MOST_UNEXPLAINED else []
+
+
+def _logarithms(plain: list[View], logs: list[View]) -> Iterator[list[View]]:
+    """For each logarithm, the other column that is most like it."""
+    if logs:
+        shared = (_scores(logs).T @ _scores(plain) / len(logs[0].raw)) ** 2
+        shared[np.equal.outer([view.node for view in logs], [view.node for view in plain])] = 0
+        for view, row in zip(logs, shared, strict=True):
+            if row.max() > 1 - MOST_UNEXPLAINED:
+                yield [plain[row.argmax()], view]
+
+
+def _confirm(views: list[View], size: int) -> Nodes:
+    """The nodes needed to give the first view to rounding, if the others do that beyond chance; else nothing."""
+    target, *terms = views
+    rows = len(target.raw)
+    weights, errors, losses = _regress(views)
+    if not (needed := losses > max(errors.var() * (0.1 + SURPRISE / rows), PRECISION**1.5)).any():
+        return ()
+    if not needed.all():
+        return _confirm([target, *(term for term, keep in zip(terms, needed, strict=True) if keep)], size)
+
+    unexplained = max(errors.var(), PRECISION**2)
+    spare = rows - len(views)
+    surprise = min(-spare / 2 * log(unexplained), _log_arrangements(target.raw) * spare / rows)
+    if unexplained > MOST_UNEXPLAINED or surprise < SURPRISE + len(views) * log(size):
+        return ()
+    # Rounding to a step s leaves errors of variance s²/12, none beyond s/2. A column whose rounding would leave more
+    # than we see was not rounded: a dose of 1, 2, 3 is exact, and the noise in its effect is real.
+    steps = [abs(weight) * view.steps / view.values.std() for weight, view in zip([1, *weights], views, strict=True)]
+    slack = 1.3 + 20 / spare
+    rounded = [step for step in steps if (step**2).mean() / 12 < slack * unexplained]
+    bound = sum(rounded, np.zeros(rows)) / 2 + 10 * np.sqrt(unexplained * len(views)) / np.sqrt(rows) / 2
+    explained = sum((step**2).mean() / 12 for step in rounded)
+    if unexplained < 1e-12 or (unexplained < slack * explained and (abs(errors) <= bound).all()):
+        return tuple(view.node for view in views)
+    return ()
+
+
+def _regress(views: list[View]) -> tuple[Array, Array, Array]:
+    """Least squares of the first view on the rest: weights, errors, and the variance that each term alone removes."""
+    scores = _scores(views)
+    target, terms = scores[:, 0], scores[:, 1:]
+    inverse = np.linalg.pinv(terms.T @ terms, hermitian=True)
+    weights = inverse @ (terms.T @ target)
+    return weights, target - terms @ weights, weights**2 / inverse.diagonal() / len(target)
+
+
+def _scores(views: list[View]) -> Array:
+    return standardise(np.array([view.values for view in views]).T)
+
+
+def _log_arrangements(values: Array) -> float:
+    """The log of the number of different orders of these values: no match with them can be less likely than 1 in that."""
+    return float(gammaln(len(values) + 1) - gammaln(np.unique(values, return_counts=True)[1] + 1).sum())
+
+
+def _rounding_steps(values: Array) -> Array:
+    """For each value, the step to which the column may have been rounded: a grid, or a number of significant digits."""
+    gaps = np.diff(np.unique(values))
+    if len(gaps) < 2:
+        return np.zeros(len(values))
+    decades = 10 ** np.floor(np.log10(np.where(values == 0, abs(values).max(), abs(values))))
+    significant = (decades / 10**digits for digits in range(9))
+    step = next((step for step in significant if _are_whole(values / step)), np.zeros(len(values))) * (values != 0)
+    grids = [gaps.min(), *10 ** (np.floor(np.log10(gaps.min() * 1.001)) - np.arange(6))]
+    return np.maximum(step, next((grid for grid in grids if _are_whole(gaps / grid)), 0))
+
+
+def _are_whole(values: Array) -> bool:
+    return bool((abs(values - values.round()) < 1e-3).all())

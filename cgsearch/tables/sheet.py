@@ -1,0 +1,28 @@
+"""Named columns of cells as a source holds them, before we decide what they are."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from cgsearch.arrays import Array
+from cgsearch.tables.cells import Text, decimal_mark
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    names: list[str]
+    cells: list[Array | Text]
+    """For each column, numbers or text."""
+    rows: Array | range
+    """What the user would call each row: its number in the file, or its label or position in Python."""
+    categorical: frozenset[str] = frozenset()
+    """The columns that the source declares to be categories."""
+    delimiter: str = ""
+    notices: list[str] = field(default_factory=list)
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """The decimal mark of all columns that show one, if they agree."""
+        marks = {decimal_mark(cells) for cells in self.cells if not isinstance(cells, np.ndarray)} - {None, "?"}
+        return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,57 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from cgsearch.errors import UserError, unknown
+from cgsearch.tables.delimited import read_rows
+from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_BYTES, check_size
+from cgsearch.tables.sheet import Sheet
+
+EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def read_workbook(content: bytes, wanted: str | None) -> Sheet:
+    """The sheet with this name, or else the first visible one that is large enough to be a table."""
+    try:
+        if content.startswith(b"PK"):
+            _check_unpacked_size(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if wanted and wanted not in book.sheet_names:
+            raise unknown("sheet", wanted, book.sheet_names)
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        names = [wanted] if wanted else visible or book.sheet_names
+        sheets = map(book.get_sheet_by_name, names)
+        large = (sheet for sheet in sheets if sheet.height > FEWEST_ROWS and sheet.width >= FEWEST_COLUMNS)
+        chosen = next(large, None) or book.get_sheet_by_name(names[0])
+        check_size(chosen.height, chosen.width)
+        rows = chosen.iter_rows() if chosen.height else ()
+        sheet = read_rows([_as_text(cell) for cell in row] for row in rows)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise UserError(f"This is no workbook that can be read ({error}). Save the table as .xlsx or .csv.") from None
+    if len(names) == 1:
+        return sheet
+    notice = f"Read the sheet {chosen.name!r}, one of {len(names)}. Choose another as FILE#SHEET."
+    return replace(sheet, notices=[notice, *sheet.notices])
+
+
+def _as_text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _check_unpacked_size(content: bytes) -> None:
+    """A sheet is loaded as a full grid, so one stray cell far from the table can take all memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+            raise UserError(f"Unpacked, the workbook is larger than the limit of {MOST_BYTES >> 20:,} MiB.")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as stream:
+                    extent = EXTENT.search(stream.read(4096))
+                if extent:
+                    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(extent[1])))
+                    check_size(int(extent[2]), columns)
