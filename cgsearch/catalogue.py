@@ -94,8 +94,9 @@ def _offers(entry: EntryPoint) -> Iterator[Offer]:
     if not manager.get_hookcallers(plugin):
         raise TypeError(f"{entry.value} has no function marked @cgsearch.hookimpl")
     for kind, (plural, _) in KINDS.items():
-        for parts in getattr(manager.hook, f"cgsearch_{plural}")():
-            if not isinstance(parts, dict):
+        hook = getattr(manager.hook, f"cgsearch_{plural}")
+        for parts in hook() or [None] * len(hook.get_hookimpls()):  # pluggy drops an answer of None
+            if not (isinstance(parts, dict) and all(isinstance(name, str) for name in parts)):
                 raise TypeError(f"cgsearch_{plural} must return a dict from names to classes")
             yield from (Offer(kind, name, target, *_package(entry)) for name, target in parts.items())
 

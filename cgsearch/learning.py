@@ -8,7 +8,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from cgsearch.engine import Engine
-from cgsearch.errors import unknown
+from cgsearch.errors import UserError, unknown
 from cgsearch.executors import open_executor, ray_session
 from cgsearch.executors.base import Worker
 from cgsearch.graph import Graph
@@ -16,8 +16,10 @@ from cgsearch.planning import Plan, announce, plan_search, pose
 from cgsearch.progress import show_progress
 from cgsearch.result import Result
 from cgsearch.settings import Settings
+from cgsearch.spaces.acyclic import AcyclicMixedGraphs
 from cgsearch.strategies.running import run_strategy
-from cgsearch.tables import prepare
+from cgsearch.structure import Structure
+from cgsearch.tables import Prepared, prepare
 from cgsearch.trust.conclusion import conclude
 
 
@@ -60,10 +62,7 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
     graph = Graph.parse(graph) if isinstance(graph, str) else graph
     with threadpool_limits(1):
         prepared = prepare(data, settings.columns, settings.exclude, settings.types)
-        for node in graph.nodes:
-            if node not in prepared.nodes:
-                raise unknown("column", node, prepared.nodes)
-        structure = graph.to_structure(prepared.table.names)
+        structure = _on_columns(graph, prepared)
         problem = pose(prepared.table, settings)
         announce(prepared, problem)
         terms = list(problem.score.terms(structure, range(structure.size)))
@@ -79,3 +78,18 @@ def _search(plan: Plan, settings: Settings, deadline: float) -> Result:
         engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)
         finished = run_strategy(plan.strategy, engine)
         return conclude(engine, plan.problem, plan.prepared, plan.record, finished)
+
+
+def _on_columns(graph: Graph, prepared: Prepared) -> Structure:
+    joined = {node for edge in graph.directed + graph.undirected for node in edge}
+    for node in graph.nodes:
+        if node in prepared.left_out and node in joined:
+            raise UserError(
+                f"The graph has an edge at {node!r}, but that column was left out: {prepared.left_out[node]}."
+            )
+        if node not in prepared.nodes and node not in prepared.left_out:
+            raise unknown("column", node, prepared.nodes)
+    structure = graph.to_structure(prepared.table.names)
+    if not AcyclicMixedGraphs().contains(structure):
+        raise UserError("The graph has a directed cycle, so it has no score.")
+    return structure

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from cgsearch.catalogue import Offer
 
+Fields = dict[str, "FieldInfo"]
+
 
 @click.command("plugins")
 @click.argument("name", required=False)
@@ -29,8 +31,12 @@ def command(name: str | None) -> None:
     for kind, (plural, _) in KINDS.items():
         if chosen := [offer for offer in offers[kind].values() if name in (None, offer.name)]:
             with page.section(plural.title()):
+                shared = KINDS[kind].base().model_fields
                 for offer in chosen:
-                    _describe(offer, page)
+                    _describe(offer, shared, page)
+                if shared:
+                    page.write_text(f"Every {kind} also has these settings:")
+                    _list_settings(shared, page)
     if presets := [preset for preset in PRESETS if name in (None, preset)]:
         with page.section("Presets"):
             for preset in presets:
@@ -40,7 +46,7 @@ def command(name: str | None) -> None:
     click.echo(page.getvalue(), nl=False)
 
 
-def _describe(offer: "Offer", page: click.HelpFormatter) -> None:
+def _describe(offer: "Offer", shared: Fields, page: click.HelpFormatter) -> None:
     try:
         part = offer.load()
     except UserError as error:
@@ -50,9 +56,16 @@ def _describe(offer: "Offer", page: click.HelpFormatter) -> None:
     page.write_text(f"{offer.name} ({offer.package} {offer.version})")
     with page.indentation():
         page.write_text(" ".join(summary.split()))
-        if rows := [_setting(name, field) for name, field in part.model_fields.items()]:
-            with page.indentation():
-                page.write_dl(rows)
+        fields = part.model_fields.items()
+        _list_settings(
+            {key: one for key, one in fields if key not in shared or one.default != shared[key].default}, page
+        )
+
+
+def _list_settings(fields: Fields, page: click.HelpFormatter) -> None:
+    if fields:
+        with page.indentation():
+            page.write_dl([_setting(name, field) for name, field in fields.items()])
 
 
 def _setting(name: str, field: "FieldInfo") -> tuple[str, str]:

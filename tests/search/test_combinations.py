@@ -1,0 +1,61 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+import cgsearch
+from cgsearch.engine import Engine
+from cgsearch.executors.base import Worker
+from cgsearch.planning import plan_search
+
+SPACES = ["dag", "cg", "aadmg"]
+STRATEGIES = [{"name": "hill-climb", "restarts": 0}, {"name": "random", "draws": 20}, {"name": "exhaustive"}]
+SCORES = ["evidence", "hsic", "dhsic", "gaussian-bic", "entropy"]
+REGRESSORS = [
+    {"name": "sparse-gp"},
+    {"name": "gp", "width": 0.5},
+    {"name": "linear"},
+    {"name": "random-forest", "trees": 1, "folds": 2},
+]
+
+
+def label(part):
+    return part if isinstance(part, str) else part["name"]
+
+
+def table(rows, columns):
+    values = np.random.default_rng(0).uniform(-1, 1, (rows, columns))
+    for column in range(1, columns):
+        values[:, column] += 3 * np.tanh(values[:, column - 1])
+    return values
+
+
+@pytest.mark.parametrize(("score", "regressor"), list(product(SCORES, REGRESSORS)), ids=label)
+def test_every_combination_runs_and_agrees_with_a_fresh_evaluation(score, regressor):
+    data, fresh = table(50, 3), {}
+    for space in SPACES:
+        best = {}
+        for strategy in STRATEGIES:
+            result = cgsearch.learn(data, space=space, strategy=strategy, score=score, regressor=regressor, workers=1)
+            if result.graph not in fresh:
+                fresh[result.graph] = cgsearch.evaluate(data, result.graph, score=score, regressor=regressor)
+            assert result.finished and result.score == pytest.approx(fresh[result.graph], rel=1e-9)
+            best[label(strategy)] = result.score
+        assert best["exhaustive"] >= max(best.values()) - 1e-6
+
+
+@pytest.mark.parametrize("score", SCORES)
+def test_the_gains_along_a_random_walk_add_up_to_a_fresh_evaluation(score):
+    data, rng = table(60, 5), np.random.default_rng(0)
+    plan = plan_search(data, cgsearch.Settings.of(space="aadmg", score=score))
+    engine = Engine(plan.problem, plan.domain, Worker(plan.problem))
+    graph = plan.domain.start()
+    [total] = engine.scores([graph])
+    for _ in range(3):
+        for _ in range(8):
+            moves = list(plan.domain.moves(graph))
+            move = moves[rng.integers(len(moves))]
+            total += engine.gains([(graph, [move])])[0]
+            graph = graph.apply(move)
+        named = cgsearch.Graph.from_structure(graph, plan.problem.table.names)
+        assert total == pytest.approx(cgsearch.evaluate(data, named, score=score), rel=1e-9)
