@@ -1,4 +1,4 @@
-"""Array types and the two rescalings that most parts need."""
+"""Array types and the rescalings that most parts need."""
 
 from functools import lru_cache
 from typing import Any
@@ -27,3 +27,10 @@ def normal_scores(values: Array) -> Array:
 @lru_cache(maxsize=8)
 def _normal_quantiles(count: int) -> Array:
     return standardise(ndtri(np.arange(1, count + 1) / (count + 1)))
+
+
+def tame(values: Array) -> Array:
+    """A vector with its wild values pulled in, to one span beyond the central 98% of rows and of distinct values."""
+    ends = [(x[k], x[-1 - k]) for x in (np.sort(values), np.unique(values)) if len(x) > 3 * (k := 1 + len(x) // 100)]
+    low, high = (np.min(ends), np.max(ends)) if ends else (0, 0)
+    return values.clip(2 * low - high, 2 * high - low) if low < high else values

@@ -13,7 +13,7 @@ import numpy as np
 from cgsearch.domain import Domain
 from cgsearch.executors.base import Executor, Problem
 from cgsearch.ranking import Ranking, Scored
-from cgsearch.structure import Family, Move, Pair, Structure, reach
+from cgsearch.structure import Family, Move, Pair, Structure
 from cgsearch.workspace import ENTRY_BYTES
 
 
@@ -64,7 +64,7 @@ class Engine:
         """For each graph and moves, the score after the moves less that before, from the terms they touch alone."""
         sums = []
         for graph, moves in changes:
-            nodes = reach([node for move in moves for node in move[:2]], graph.neighbours)
+            nodes = graph.touched(moves)
             sums += [list(self._score.terms(graph.apply(*moves), nodes)), list(self._score.terms(graph, nodes))]
         totals = self._totals(sums)
         self._tally["graphs"] += len(changes)
@@ -100,8 +100,7 @@ class Engine:
 
     def _ask(self, method: str, questions: Iterable[Hashable]) -> dict[Hashable, Any]:
         """The answers to a method of the score, with those to these questions among them."""
-        if monotonic() > self.deadline:
-            raise TimeIsUp
+        self._pulse()
         known = self._answers[method, self.rows]
         if len(known) > self._capacity:
             known.clear()
@@ -109,8 +108,14 @@ class Engine:
         missing = list(dict.fromkeys([question for question in questions if question not in known]))
         self._tally["cache_hits"] += len(questions) - len(missing)
         if missing:
-            known.update(zip(missing, self._executor.run(method, self.rows, missing), strict=True))
-            self._tally["terms"] += len(missing)
-            if self._on_batch:
-                self._on_batch(self)
+            for question, answer in zip(missing, self._executor.run(method, self.rows, missing), strict=True):
+                known[question] = answer
+                self._tally["terms"] += 1
+                self._pulse()
         return known
+
+    def _pulse(self) -> None:
+        if monotonic() > self.deadline:
+            raise TimeIsUp
+        if self._on_batch:
+            self._on_batch(self)

@@ -96,6 +96,10 @@ class Structure(NamedTuple):
                 neighbours = _toggle(_toggle(neighbours, a, b), b, a)
         return Structure(parents, children, neighbours)
 
+    def touched(self, moves: Iterable[Move]) -> set[int]:
+        """The nodes whose terms these moves may change: their ends, and all that links connect to those."""
+        return reach([node for move in moves for node in move[:2]], self.neighbours)
+
     def components(self, nodes: Iterable[int]) -> list[Component]:
         """The connected sets of two or more errors that hold any of these nodes."""
         found, seen = [], set[int]()

@@ -1,0 +1,56 @@
+"""Features for parents whose effects do not add."""
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf, dtrtri
+
+from cgsearch.arrays import Array
+from cgsearch.regressors.basis import coarse_basis, coordinates
+from cgsearch.structure import Nodes
+from cgsearch.workspace import Workspace
+
+PRODUCTS = 3  # functions of each parent that the test multiplies
+SIGNIFICANT = 22.0  # χ² on 9 degrees of freedom passes this once in a hundred
+WIDTH = 1.3
+RANK = 32
+MOST = 128
+CAND = 2
+BANDS = 2
+
+
+def interacting(work: Workspace, errors: Array, parents: Nodes) -> Nodes:
+    """The parents in a pair whose products f(a) g(b) explain some of an additive fit's errors e.
+
+    Each product adds its score statistic (Σ f g e)² / Σ (f g e)², which allows for unequal error variances.
+    """
+    count = len(parents)
+    functions = np.concatenate([coarse_basis(work, parent)[:PRODUCTS, : len(errors)] for parent in parents])
+    weighted = functions * (errors / np.sqrt(errors @ errors + 1e-300)).astype(np.float32)
+    statistics = (weighted @ functions.T) ** 2 / ((weighted * weighted) @ (functions * functions).T + 1e-20)
+    by_pair = statistics.reshape(count, PRODUCTS, count, PRODUCTS).sum(axis=(1, 3))
+    np.fill_diagonal(by_pair, 0)
+    return tuple(parent for parent, best in zip(parents, by_pair.max(axis=0), strict=True) if best > SIGNIFICANT)
+
+
+def joint_functions(work: Workspace, parents: Nodes, rank: int) -> tuple[Array, list[int]]:
+    """Nyström features L⁻¹ k(centres, x) of a Gaussian kernel on several parents, and the sizes of their groups.
+
+    A pivoted Cholesky factor L picks well-spread centres among the first rows, and orders the features from broad
+    to fine. Giving the fine ones a prior variance of their own does the job of a second kernel width.
+    """
+    points = np.concatenate([coordinates(work, parent) for parent in parents]) / (WIDTH * len(parents) ** 0.25)
+    rank = min(rank * len(parents), rank * MOST // RANK, work.table.rows // 4 + 1)
+    candidates = points[:, : CAND * rank]
+    root, order, found, _ = dpstrf(_gaussian_kernel(candidates, candidates), tol=1e-7, lower=1)
+    rank = min(rank, found)
+    whitener = dtrtri(np.tril(root[:rank, :rank]), lower=1)[0]
+    functions = whitener @ _gaussian_kernel(candidates[:, order[:rank] - 1], points)
+    functions -= functions.mean(axis=1, keepdims=True)
+    return functions, [rank // 3, rank - rank // 3] if BANDS == 2 else [rank]
+
+
+def _gaussian_kernel(a: Array, b: Array) -> Array:
+    """exp(-|a - b|² / 2) between columns, with the squares folded into one matrix product."""
+    left = np.vstack([a, -0.5 * (a * a).sum(axis=0), np.ones(a.shape[1])])
+    right = np.vstack([b, np.ones(b.shape[1]), -0.5 * (b * b).sum(axis=0)])
+    exponent = left.T @ right
+    return np.exp(exponent, out=exponent)

@@ -1,0 +1,63 @@
+"""The default regressor."""
+
+import numpy as np
+from pydantic import Field
+
+from cgsearch.arrays import Array
+from cgsearch.regressors.base import Fit, Regressor, Residuals
+from cgsearch.regressors.basis import basis
+from cgsearch.regressors.interactions import interacting, joint_functions
+from cgsearch.regressors.ridge import Ridge, fit_ridge
+from cgsearch.structure import Nodes
+from cgsearch.table import Table
+from cgsearch.workspace import Workspace
+
+
+class SparseGp(Regressor):
+    """A low-rank Gaussian process: a line and a curve for each parent, and a surface over those that interact.
+
+    Each piece learns its own prior variance, so a piece that the data do not need costs nothing.
+    """
+
+    name = "sparse-gp"
+
+    residuals: Residuals = "in-sample"
+    """Predict each row from all rows (in-sample), from the other folds (cross-fitted), or half from half (split)."""
+    rank: int = Field(32, ge=0)
+    """Features of the surface for each parent in it, up to four parents' worth. With 0, effects only add."""
+
+    def smooth_parents(self, work: Workspace, target: Array, parents: Nodes) -> Fit:
+        features, ridge = self.solve(work, target, parents)
+        return Fit(target - ridge.weights @ features, ridge.cost)
+
+    def smooth(self, inputs: Array, target: Array, seed: int) -> Fit:
+        return self.smooth_parents(Workspace(Table.of(inputs), self), target, tuple(range(inputs.shape[1])))
+
+    def predict(self, inputs: Array, target: Array, new_inputs: Array, seed: int) -> Array:
+        work = Workspace(Table.of(np.vstack([inputs, new_inputs])), self)
+        features, ridge = self.solve(work, target - target.mean(), tuple(range(inputs.shape[1])))
+        fitted = ridge.weights @ features
+        return fitted[len(target) :] - fitted[: len(target)].mean() + target.mean()
+
+    def solve(self, work: Workspace, target: Array, parents: Nodes) -> tuple[Array, Ridge]:
+        """Features for all rows, and their fit to a centred target for the first rows.
+
+        The features are each parent's `basis` in turn and then, where it adds to the evidence, the surface.
+        """
+        rows = len(target)
+        blocks = [basis(work, parent) for parent in parents]
+        sizes = []
+        for parent, block in zip(parents, blocks, strict=True):
+            sizes += [len(block)] if work.table.levels[parent] else [1, len(block) - 1]
+        additive = np.concatenate(blocks, dtype=float)
+        ridge = fit_ridge(additive[:, :rows], target, sizes)
+        if self.rank and len(parents) > 1:
+            errors = target - ridge.weights @ additive[:, :rows]
+            if joined := interacting(work, errors, parents):
+                surface, bands = joint_functions(work, joined, self.rank)
+                features = np.concatenate([additive, surface])
+                joint = fit_ridge(features[:, :rows], target, sizes + bands, updates=3)
+                left = target - joint.weights @ features[:, :rows]
+                if rows / 2 * np.log((errors @ errors) / (left @ left)) > joint.cost - ridge.cost:
+                    return features, joint
+        return additive, ridge

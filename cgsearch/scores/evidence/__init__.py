@@ -1,0 +1,55 @@
+"""The default score."""
+
+from math import log
+
+import numpy as np
+from pydantic import Field
+
+from cgsearch.arrays import Array
+from cgsearch.scores import screening
+from cgsearch.scores.base import Score
+from cgsearch.scores.evidence.copula import dependence
+from cgsearch.scores.evidence.nodes import error_scores, explain
+from cgsearch.structure import Component, Family, Pair, Structure
+from cgsearch.table import Table
+from cgsearch.workspace import Workspace
+
+
+class Evidence(Score):
+    """The log marginal likelihood of the table in nats, with errors of any shape, less a price for each edge."""
+
+    name = "evidence"
+
+    penalty: float = Field(4.5, ge=0)
+    """An arrow's price in nats, to which the log of the number of columns is added."""
+    least_gain: float = Field(0.002, ge=0)
+    """The nats for each row that an edge must gain, so that more rows do not turn a slight misfit into edges."""
+    max_rows: int = Field(50_000, ge=100)
+    """Score a random sample of this many rows from a longer table."""
+
+    def rows_used(self, table: Table) -> int:
+        return min(table.rows, self.max_rows)
+
+    def family(self, work: Workspace, family: Family) -> float:
+        return explain(work, family, ()).nats - self._arrow_price(work.table) * len(family.parents)
+
+    def component(self, work: Workspace, component: Component) -> float:
+        return dependence(work, component) - self._link_price(work.table) * len(component.links)
+
+    def errors(self, work: Workspace, family: Family) -> Array:
+        """A node's errors under its best model, after any log and rescaling."""
+        return explain(work, family, ()).errors
+
+    def parent_prospects(self, work: Workspace, family: Family) -> list[float]:
+        return screening.parent_prospects(work, family, error_scores(work, family, ()), self._arrow_price(work.table))
+
+    def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair]:
+        errors = np.array([error_scores(work, graph.family(node), ()) for node in range(graph.size)])
+        return screening.link_prospects(errors, self._link_price(work.table) / 2)
+
+    def _arrow_price(self, table: Table) -> float:
+        return max(self.penalty + log(table.size), self.least_gain * table.rows)
+
+    def _link_price(self, table: Table) -> float:
+        """A few nats below a straight-line arrow with its Occam factor, so that a link wins where no direction does."""
+        return self._arrow_price(table) + log(table.rows) / 2 - 3.5

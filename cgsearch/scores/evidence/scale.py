@@ -1,0 +1,33 @@
+"""Errors whose size depends on the parents."""
+
+import numpy as np
+
+from cgsearch.arrays import Array
+from cgsearch.regressors.base import Fit
+from cgsearch.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis
+from cgsearch.regressors.ridge import fit_ridge
+from cgsearch.structure import Nodes
+from cgsearch.workspace import Workspace
+
+PRICE = 2.0
+FUNCTIONS = 8
+
+
+def rescale(work: Workspace, errors: Array, parents: Nodes) -> Fit | None:
+    """The errors divided by a scale s(parents), and what s costs; None where one scale plainly serves all rows.
+
+    log s is a smooth additive fit to log|e|, softened near zero. It has mean 0, so the Jacobian Π 1/s is 1.
+    """
+    rows = len(errors)
+    squares = errors * errors
+    size = np.log(squares + 0.05 * float(np.abs(errors).sum() / rows) ** 2 + 1e-300) / 2
+    size -= size.sum() / rows
+    nats = [((coarse_basis(work, parent) @ size.astype(np.float32)) ** 2).sum() for parent in parents]
+    threshold = (COARSE_FUNCTIONS + 5) * float(size @ size)
+    blocks = [basis(work, parent)[:FUNCTIONS] for parent, own in zip(parents, nats, strict=True) if own > threshold]
+    if not blocks:
+        return None
+    features = np.concatenate(blocks, dtype=float)
+    weights, cost, _ = fit_ridge(features, size, [len(block) for block in blocks], updates=2)
+    log_scale = 1.15 * (weights @ features)  # the softening flattens the fit by about this much
+    return Fit(errors * np.exp(-log_scale), cost + PRICE)
