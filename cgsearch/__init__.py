@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "learn": "learning",
     "evaluate": "learning",
+    "simulate": "simulation",
     "Settings": "settings",
     "Result": "result",
     "load": "result",

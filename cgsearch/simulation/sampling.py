@@ -5,9 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from pydantic import ValidationError
 
 from cgsearch.arrays import Array, standardise
+from cgsearch.errors import UserError
 from cgsearch.graph import Graph
+from cgsearch.part import explain
 from cgsearch.simulation.graphs import confounded_pairs, random_graph
 from cgsearch.simulation.mechanisms import MECHANISMS, gp
 from cgsearch.simulation.noise import MARGINALS, MIXED, dependent_normals
@@ -33,7 +36,12 @@ def simulate(*, seed: int = 0, **settings: Any) -> Simulated:
     >>> data.shape, len(truth.directed), len(truth.undirected)
     ((1000, 10), 15, 3)
     """
-    model = Simulation(**settings)
+    try:
+        model = Simulation(**settings)
+    except ValidationError as error:
+        raise UserError(explain(error, Simulation)) from None
+    if seed < 0:
+        raise UserError(f"The seed must be 0 or more, not {seed}.")
     rng = np.random.default_rng(seed)
     graph = random_graph(model, rng)
     confounded = confounded_pairs(graph, model.hidden, rng)

@@ -7,6 +7,35 @@ from cgsearch.graph import Graph
 
 Edge = tuple[str, str]
 
+METRICS = {
+    "shd": "Structural Hamming distance: pairs whose edges differ from the truth",
+    **{
+        f"{kind}_{measure}": f"{label} of {edges}"
+        for kind, edges in {"adjacency": "adjacencies", "arrow": "arrows", "undirected": "undirected edges"}.items()
+        for measure, label in {"precision": "Precision", "recall": "Recall", "f1": "F1"}.items()
+    },
+    "edges": "Pairs joined",
+    "true_edges": "Pairs joined in the truth",
+    "arrows": "Arrows found",
+    "decided_arrows": "Arrows marked as decided",
+    "decided_right": "Decided arrows that are right",
+    "decided_share": "Share of the arrows found that are decided",
+    "decided_precision": "Share of the decided arrows that are right",
+    "check_passed": "Share of runs that pass the model check",
+    "score": "Score reached",
+    "evidence": "Evidence that the first column of a pair causes the second",
+    "graphs": "Graphs tried",
+    "terms": "Terms computed",
+    "fits": "Regressions fitted",
+    "cache_hits": "Cache hits",
+    "seconds": "Seconds",
+    "peak_mb": "Peak memory in MiB",
+    "graph": "Graph found",
+}
+"""All that results.csv tells of a run. `compare` gives those that need the truth."""
+POOLED = {"decided_share": ("decided_arrows", "arrows"), "decided_precision": ("decided_right", "decided_arrows")}
+"""Ratios of two counts. A summary adds up each count over its runs, so that every arrow counts once."""
+
 
 def compare(
     found: Graph, truth: Graph, decided: Collection[Edge] | None = None, partial: bool = False
@@ -34,13 +63,8 @@ def compare(
     }
     if decided is not None:
         claims = arrows.intersection(decided)
-        right = len(claims & true_arrows)
-        metrics |= {
-            "decided_arrows": len(claims),
-            "decided_right": right,
-            "decided_share": _ratio(len(claims), len(arrows)),
-            "decided_precision": _ratio(right, len(claims)),
-        }
+        metrics |= {"decided_arrows": len(claims), "decided_right": len(claims & true_arrows)}
+        metrics |= {name: _ratio(metrics[part], metrics[whole]) for name, (part, whole) in POOLED.items()}
     return metrics
 
 
@@ -57,5 +81,5 @@ def _retrieval(kind: str, found: set, true: set) -> dict[str, float]:
     }
 
 
-def _ratio(part: int, whole: int) -> float:
+def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else nan

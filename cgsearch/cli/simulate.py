@@ -1,0 +1,54 @@
+"""`cgsearch simulate`."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from cgsearch.errors import UserError
+from cgsearch.simulation.settings import Simulation
+
+
+def _settings() -> list[click.Parameter]:
+    return [
+        click.Option(
+            [f"--{name.replace('_', '-')}"],
+            type=click.Choice(get_args(field.annotation)) if get_args(field.annotation) else field.annotation,
+            default=field.default,
+            show_default=True,
+            help=field.description,
+        )
+        for name, field in Simulation.model_fields.items()
+    ]
+
+
+@click.command("simulate", params=_settings())
+@click.option("--seed", type=int, default=0, show_default=True, help="Fixes the graph and the table.")
+@click.option("--out", metavar="FILE", type=Path, help="The table, as .csv or .parquet.  [default: standard output]")
+@click.option("--truth", metavar="FILE", type=Path, help="The true edges, as .csv.  [default: standard error]")
+def command(out: Path | None, truth: Path | None, **settings: Any) -> None:
+    """Draw a random causal graph, and a table from it."""
+    import pandas as pd
+
+    from cgsearch.output.saving import check_paths, write_atomically
+    from cgsearch.simulation.sampling import simulate
+
+    for path, extensions in (out, (".csv", ".parquet")), (truth, (".csv",)):
+        if path and path.suffix.lower() not in extensions:
+            raise UserError(f"Cannot write {path}: its name must end in {' or '.join(extensions)}.")
+    if out and truth and out.resolve() == truth.resolve():
+        raise UserError("The table and the truth need a file each.")
+    check_paths(path.with_suffix(".csv") for path in (out, truth) if path)
+
+    data, graph = simulate(**settings)
+    if out:
+        write_atomically(
+            out, data.to_parquet() if out.suffix.lower() == ".parquet" else data.to_csv(index=False).encode()
+        )
+    else:
+        click.echo(data.to_csv(index=False), nl=False)
+    if truth:
+        edges = [(*edge, kind) for kind in ("directed", "undirected") for edge in getattr(graph, kind)]
+        write_atomically(truth, pd.DataFrame(edges, columns=["source", "target", "kind"]).to_csv(index=False).encode())
+    else:
+        click.echo(graph, err=True)

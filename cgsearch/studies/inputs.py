@@ -1,0 +1,66 @@
+"""The files that an experiment names, and digests that tell when anything has changed."""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cgsearch.errors import UserError, unknown
+
+
+def expand_variables(text: str) -> str:
+    """The text with each $NAME or ${NAME} replaced from the environment."""
+
+    def value(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        if not os.environ.get(name):
+            raise UserError(f"The environment variable {name} is not set.")
+        return os.environ[name]
+
+    return re.sub(r"\$([A-Z_][A-Z0-9_]*)|\$\{(\w+)\}", value, text)
+
+
+def locate(text: str, folder: Path) -> Path:
+    """A path as written in an experiment file in this folder."""
+    return folder / os.path.expanduser(expand_variables(text))  # noqa: PTH111 (Path's raises on a name like ~$book.xlsx)
+
+
+def existing(path: Path) -> Path:
+    if not path.is_file():
+        siblings = [file.name for file in path.parent.glob("*") if file.is_file()]
+        raise UserError(f"There is no file {path}. {unknown('file', path.name, siblings) if siblings else ''}".strip())
+    return path
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with existing(path).open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def read_list(path: Path, *required: str) -> pd.DataFrame:
+    """A small table of text, such as a list of edges, which must have these columns."""
+    from csv import Error
+    from io import StringIO
+
+    from cgsearch.files import decode, read_bytes
+
+    text = decode(read_bytes(existing(path), 2**26), path).strip()
+    try:
+        frame = pd.read_csv(StringIO(text, None), sep=None, engine="python", dtype=str, keep_default_na=False)
+    except (ValueError, Error) as error:
+        raise UserError(f"Cannot read {path} as a table: {error}.") from None
+    frame = frame.fillna("").map(str.strip).rename(columns=lambda name: name.strip().lower())
+    if not set(required) <= set(frame):
+        raise UserError(f"The first line of {path} must name the columns {', '.join(required)}.")
+    return frame[(frame != "").any(axis=1)]

@@ -1,0 +1,180 @@
+"""The entries under `methods` in an experiment file, checked and made ready to run."""
+
+import shutil
+import sys
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from cgsearch.catalogue import KINDS
+from cgsearch.errors import UserError, unknown
+from cgsearch.graph import Graph
+from cgsearch.part import Part
+from cgsearch.settings import Names, Settings
+from cgsearch.studies.faults import Entry, Fault, at, validate
+from cgsearch.studies.inputs import digest, existing, file_digest, locate
+
+LIBRARIES = ("cgsearch", "numpy", "scipy", "pandas", "scikit-learn")
+NOT_FOR_A_METHOD = {
+    "seed": "List the seeds under the file's key 'seeds'.",
+    "ray": "The file's key 'ray' spreads whole runs.",
+    "checkpoint": "An experiment resumes by itself.",
+    "progress": "The progress bar counts whole runs.",
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    call: Literal["learn", "evaluate", "orient", "command"]
+    options: dict[str, Any]
+    """What the call is given."""
+    resolved: dict[str, Any]
+    """Every setting, with the defaults spelled out."""
+    identity: str
+    """A digest of the settings and of the code behind them."""
+    parts: tuple[Part, ...] = field(default=(), repr=False)
+
+
+class MethodEntry(Entry):
+    name: str | None = None
+    """What the tables and plots call this method."""
+    only: Names | None = None
+    """Run on the data of these names alone."""
+    skip: Names | None = None
+    """Do not run on the data of these names."""
+
+    def title(self) -> str:
+        """The name to use if none is given."""
+        return "cgsearch"
+
+    def method(self, folder: Path) -> Method:
+        raise NotImplementedError
+
+
+class Search(MethodEntry, Settings):
+    """The options of `cgsearch.learn`."""
+
+    graph: str | None = None
+    """Score this one graph, such as "a -> b; b -- c", in place of a search."""
+
+    def title(self) -> str:
+        return self.preset or "cgsearch"
+
+    def method(self, folder: Path) -> Method:
+        from cgsearch.knowledge import load_knowledge
+
+        options = self.model_dump(exclude={*MethodEntry.model_fields, "graph"}, exclude_unset=True)
+        for key in options.keys() & NOT_FOR_A_METHOD:
+            raise Fault(f"A method takes no {key!r}. {NOT_FOR_A_METHOD[key]}", key)
+        settings = _settings(options)
+        resolved, knowledge = settings.record(), None
+        with at("knowledge"):
+            if isinstance(self.knowledge, str):
+                knowledge = file_digest(file := locate(self.knowledge, folder))
+                options["knowledge"] = str(file)
+            load_knowledge(options.get("knowledge"))
+        if self.graph is not None:
+            with at("graph"):
+                options["graph"] = resolved["graph"] = str(Graph.parse(self.graph))
+        parts = tuple(settings.parts())
+        identity = digest(resolved, knowledge, _code(*parts))
+        return Method("learn" if self.graph is None else "evaluate", options, resolved, identity, parts)
+
+
+class Orient(MethodEntry):
+    orient: Annotated[dict[str, Any], BeforeValidator(lambda given: given or {})]
+    """The options of `cgsearch.orient`, for tables of two columns."""
+
+    def title(self) -> str:
+        return "orient"
+
+    def method(self, folder: Path) -> Method:
+        return Method("orient", self.orient, {"orient": self.orient}, digest(self.orient, _code()))
+
+
+class Command(MethodEntry):
+    command: list[str] = Field(min_length=1)
+    """A program and its arguments. It is given a CSV file in place of {data}, or else on each line of its input."""
+    version: str | None = None
+    """Any text. A change makes the method run again."""
+    depends: Names | None = None
+    """Files, besides those in the command, whose change makes the method run again."""
+
+    def title(self) -> str:
+        return " ".join(Path(argument).name for argument in self.command if "{" not in argument)
+
+    def method(self, folder: Path) -> Method:
+        with at("command"):
+            program, *arguments = self.command
+            if Path(program).name != program or "$" in program:
+                program = str(existing(locate(program, folder)))
+            if not shutil.which(program):
+                raise UserError(f"{program} is not a program that can be run here.")
+        with at("depends"):
+            files = [existing(locate(file, folder)) for file in self.depends or ()]
+        files += [folder / argument for argument in self.command if _is_file(folder / argument)]
+        resolved = {"command": self.command, "version": self.version}
+        identity = digest(resolved, [file_digest(file) for file in files])
+        return Method("command", {"arguments": [program, *arguments], "folder": folder}, resolved, identity)
+
+
+METHODS: dict[str, type[MethodEntry]] = {"command": Command, "orient": Orient}
+
+
+def method_entry(entry: dict[str, Any]) -> MethodEntry:
+    known = {key for model in (Search, *METHODS.values()) for key in model.model_fields}
+    for key in entry:
+        if key not in known:
+            raise Fault(str(unknown("key", str(key), known)), key)
+    return validate(next((METHODS[key] for key in METHODS if key in entry), Search), entry)
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {"python": sys.version.split()[0], **{library: version(library) for library in LIBRARIES}}
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a long argument is no file name
+        return False
+
+
+def _settings(options: dict[str, Any]) -> Settings:
+    """Checks the parts one setting at a time first, to tell which line is at fault."""
+    with at("preset"):
+        preset = {"preset": Settings.of(preset=options.get("preset")).preset}
+    for kind in KINDS:
+        part = options.get(kind)
+        if fault := _complaint(**preset, **{kind: part}):
+            given = part if isinstance(part, dict) else {}
+            name = {"name": given["name"]} if "name" in given else {}
+            keys = [key for key in (*name, *given) if _complaint(**preset, **{kind: name | {key: given[key]}}) == fault]
+            raise Fault(fault, kind, *keys[:1])
+    return Settings.of(**options)
+
+
+def _complaint(**options: Any) -> str | None:
+    try:
+        Settings.of(**options)
+    except UserError as error:
+        return str(error)
+    return None
+
+
+def _code(*parts: Part) -> list[Any]:
+    """The versions and source of all that can change a result: cgsearch, and the packages of these parts."""
+    packages = {"cgsearch", *(type(part).__module__.partition(".")[0] for part in parts)}
+    return [versions(), *map(_source_digest, sorted(packages))]
+
+
+@cache
+def _source_digest(package: str) -> str:
+    home = Path(sys.modules[package].__file__ or "")
+    files = sorted(home.parent.rglob("*.py")) if home.name == "__init__.py" else [home]
+    return digest([file_digest(file) for file in files if file.is_file()])

@@ -1,0 +1,89 @@
+"""cgsearch as a command of an experiment, so that it is warmed up, timed and measured just as the others are."""
+
+import gc
+import json
+import os
+import sys
+import traceback
+from contextlib import redirect_stdout
+from queue import SimpleQueue
+from threading import Thread
+from time import perf_counter
+from typing import Any
+
+import pandas as pd
+
+import cgsearch
+from cgsearch.errors import UserError
+
+
+def learn(data: Any, options: dict[str, Any]) -> dict[str, Any]:
+    start = perf_counter()
+    result = cgsearch.learn(data, **options)
+    seconds = perf_counter() - start
+    record = result.record
+    figures = {
+        "score": result.score,
+        **{key: result.counts.get(key, 0) for key in ("graphs", "terms", "fits", "cache_hits")},
+    }
+    return {
+        "directed": result.graph.directed,
+        "undirected": result.graph.undirected,
+        "decided": [(edge.source, edge.target) for edge in record.edges if edge.reading == "cause"],
+        "seconds": seconds,
+        "figures": figures | ({"check_passed": not record.check.failures} if record.check else {}),
+        "result": record.model_dump_json(),
+    }
+
+
+def evaluate(data: Any, options: dict[str, Any]) -> dict[str, Any]:
+    graph = cgsearch.Graph.parse(options.pop("graph"))
+    start = perf_counter()
+    score = cgsearch.evaluate(data, graph, **options)
+    seconds = perf_counter() - start
+    return {"directed": graph.directed, "undirected": graph.undirected, "seconds": seconds, "figures": {"score": score}}
+
+
+def orient(data: pd.DataFrame, options: dict[str, Any]) -> dict[str, Any]:
+    """The arrow follows the sign of the evidence, and is decided unless the verdict is "?"."""
+    if data.shape[1] != 2:
+        raise UserError(f"orient takes two columns, not {data.shape[1]}.")
+    x, y = data
+    start = perf_counter()
+    verdict = cgsearch.orient(data[x], data[y], **options)
+    seconds = perf_counter() - start
+    arrows = [(x, y) if verdict.evidence > 0 else (y, x)] if verdict.evidence else []
+    decided = [] if verdict.direction == "?" else arrows
+    return {"directed": arrows, "decided": decided, "seconds": seconds, "figures": {"evidence": verdict.evidence}}
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        data = request["file"] if "file" in request else pd.read_pickle(request["frame"])
+        with redirect_stdout(sys.stderr):
+            return {"learn": learn, "evaluate": evaluate, "orient": orient}[request["call"]](data, request["options"])
+    except UserError as error:
+        return {"error": str(error)}
+    except Exception as error:
+        traceback.print_exc()
+        return {"error": f"{type(error).__name__}: {error}"}
+
+
+def main() -> None:
+    requests = SimpleQueue[str]()
+
+    def listen() -> None:
+        for line in sys.stdin:
+            requests.put(line)
+        os._exit(0)  # the runner has gone, so even a search in progress is of no use
+
+    Thread(target=listen, daemon=True).start()
+    while True:
+        reply = json.dumps(answer(json.loads(requests.get())))
+        gc.collect()
+        gc.freeze()  # later collections need not walk through all that has been imported
+        print(reply, flush=True)
+
+
+if __name__ == "__main__":
+    main()

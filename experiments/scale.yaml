@@ -1,0 +1,17 @@
+# yaml-language-server: $schema=schema.json
+# Run this on a quiet machine. Each large table has one beside it with a tenth of the rows or columns.
+title: Large tables, on two cores
+
+data:
+  - {name: "1,000 x 200", simulate: {space: cg, rows: 1000, nodes: 200}}
+  - {name: "100,000 x 10", simulate: {space: cg, rows: 100000, nodes: 10}}
+  - {name: "100,000 x 20", simulate: {space: cg, rows: 100000, nodes: 20}}
+  - {name: "1,000,000 x 20", simulate: {space: cg, rows: 1000000, nodes: 20}}
+  - {name: "10,000 x 100", simulate: {space: cg, rows: 10000, nodes: 100}}
+  - {name: "10,000 x 1,000", simulate: {space: cg, rows: 10000, nodes: 1000}}
+
+seeds: [1000]
+metrics: [seconds, peak_mb, shd, true_edges]
+timeout: 1800
+cores: 2
+workers: 1

@@ -1,0 +1,16 @@
+# yaml-language-server: $schema=schema.json
+title: Random draws, exhaustive search and hill-climbing
+
+data:
+  - {name: 4 columns, simulate: {space: cg, nodes: 4, rows: 300}}
+  - {name: 8 columns, simulate: {space: cg, nodes: 8, rows: 300}}
+
+methods:
+  - {name: exhaustive, strategy: exhaustive, cache_mb: [1024, 0], only: 4 columns}
+  - {name: random, strategy: {name: random, draws: 1000}, cache_mb: [1024, 0], only: 4 columns}
+  - {name: random, strategy: {name: random, draws: 1000}, only: 8 columns}
+  - {name: hill-climb, strategy: hill-climb, cache_mb: [1024, 0]}
+
+seeds: {first: 1000, count: 3}
+metrics: [score, shd, graphs, fits, seconds]
+timeout: 600
