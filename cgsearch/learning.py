@@ -49,6 +49,7 @@ def learn(data: Any, **options: Any) -> Result:
             workers=settings.workers,
             ray=settings.ray,
             deadline=deadline,
+            progress=settings.progress,
         )
 
 

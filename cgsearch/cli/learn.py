@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cgsearch.cli.options import choose_parts, column_list, column_types, part_settings
+from cgsearch.cli.options import choose_parts, column_list, column_types, magnify, out_paths, part_settings
 
 
 @click.command("learn")
@@ -28,15 +28,8 @@ from cgsearch.cli.options import choose_parts, column_list, column_types, part_s
 @click.option("--ray", metavar="local|ADDRESS", help="Run on a private Ray, or on a cluster.")
 @click.option("--cache-mb", type=float, metavar="MB", help="Memory for a worker's fits.  [default: 1024]")
 @click.option("--progress/--no-progress", default=None, help="Show progress.  [default: on a terminal]")
-@click.option(
-    "--out",
-    "paths",
-    metavar="FILE",
-    type=Path,
-    multiple=True,
-    help="Also save as .json, .csv, .html, .svg, .png, .dot or .graphml. May be repeated.",
-)
-@click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
+@out_paths
+@magnify
 def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[str, ...], **options: Any) -> None:
     """Learn a causal graph from DATA: a CSV, TSV, Excel or Parquet table with one column for each variable.
 

@@ -2,12 +2,22 @@
 
 import csv
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
 from cgsearch.errors import UserError, unknown
 
+out_paths = click.option(
+    "--out",
+    "paths",
+    metavar="FILE",
+    type=Path,
+    multiple=True,
+    help="Also save as .json, .csv, .html, .svg, .png, .dot, .graphml, .gml (DoWhy) or .dagitty. May be repeated.",
+)
+magnify = click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
 part_settings = click.option(
     "--set",
     "changes",

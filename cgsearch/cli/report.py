@@ -4,15 +4,7 @@ from pathlib import Path
 
 import click
 
-out_paths = click.option(
-    "--out",
-    "paths",
-    metavar="FILE",
-    type=Path,
-    multiple=True,
-    help="Also save as .json, .csv, .html, .svg, .png, .dot, .graphml, .gml (DoWhy) or .dagitty. May be repeated.",
-)
-magnify = click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
+from cgsearch.cli.options import magnify, out_paths
 
 
 @click.command("report")
