@@ -1,0 +1,61 @@
+"""Real Ray. Each file in on_ray/ runs in a pytest of its own, cut off from the network where the system allows."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cgsearch.errors import UserError
+from cgsearch.executors import ray_session
+
+CASES = Path(__file__).parent / "on_ray"
+FENCE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
+
+@pytest.fixture(scope="module")
+def fence():
+    """The start of a command that runs in a network namespace of its own; empty if none can be made."""
+    works = shutil.which("unshare") and subprocess.run([*FENCE, "true"], capture_output=True).returncode == 0
+    return FENCE if works else []
+
+
+def run_cases(fence, name):
+    command = [*fence, sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", CASES / name]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": str(CASES)}, capture_output=True, text=True, timeout=900
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_cluster_gives_the_same_answers_through_failures(fence):
+    run_cases(fence, "cluster.py")
+
+
+def test_local_ray_contacts_nothing_outside_and_leaves_nothing(fence):
+    if not fence or not shutil.which("strace"):
+        pytest.skip("needs strace, and leave to make a network namespace")
+    run_cases(fence, "private.py")
+
+
+def test_two_nodes_with_networks_of_their_own(fence):
+    if not fence:
+        pytest.skip("needs leave to make network namespaces")
+    run_cases(fence, "two_hosts.py")
+
+
+def test_an_unreachable_cluster_is_a_clear_error():
+    with socket.socket() as closed:  # bound, so that the port is ours, but not listening
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(UserError, match=f"Cannot reach a Ray cluster at {address}"), ray_session(address):
+            pass
+
+
+@pytest.mark.parametrize("address", ["", "lokal", "127.0.0.1:port", "127.0.0.1:99999", "ray://127.0.0.1:1"])
+def test_an_address_needs_a_host_and_a_port(address):
+    with pytest.raises(UserError, match="HOST:PORT"), ray_session(address):
+        pass
