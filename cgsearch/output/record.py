@@ -89,6 +89,8 @@ class NodeFit(Entry):
     node: str
     level: str | None
     """For a categorical node, the category whose probability is drawn."""
+    logged: bool
+    """Whether the node's natural logarithm is drawn."""
     curves: list[Curve]
     residuals: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
     """A sample of (fitted value, error)."""

@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 from cgsearch.engine import Engine, TimeIsUp
 from cgsearch.executors.base import Problem
-from cgsearch.output.record import BareEdge, Edge, RankedGraph, Reading, Record
+from cgsearch.output.record import BareEdge, Edge, NodeFit, RankedGraph, Reading, Record
 from cgsearch.result import Result
 from cgsearch.rules import Rules
 from cgsearch.structure import FORWARD, LINK, Structure
 from cgsearch.tables import Prepared
+from cgsearch.trust.check import check_model
 from cgsearch.trust.edges import WeighedEdge, weigh_edges
 
 LIBRARIES = ("cgsearch", "numpy", "scipy")
@@ -29,10 +30,11 @@ def conclude(
     graph, score = ranking[0]
     weighed = [WeighedEdge(a, b, "directed", None, None, False) for a, b in graph.arrows]
     weighed += [WeighedEdge(a, b, "undirected", None, None, False) for a, b in graph.links]
-    check, fits = None, []
+    check, fits = None, list[NodeFit]()
     if finished:
         try:
             weighed = weigh_edges(engine, graph)
+            check, fits = check_model(problem.table, graph)
         except (TimeIsUp, KeyboardInterrupt):
             finished = False
     edges = [_named(edge, names, engine.domain.rules, prepared.determined) for edge in weighed]

@@ -1,0 +1,47 @@
+"""Whether the model X = g(parents) + error, on a given graph, fits the table at all."""
+
+import numpy as np
+
+from cgsearch.output.record import Check, NodeCheck, NodeFit
+from cgsearch.structure import Structure, reach
+from cgsearch.table import Table
+from cgsearch.trust.curves import describe_fit
+from cgsearch.trust.held_out import HeldOut, graph_errors
+from cgsearch.trust.independence import worst_tests
+from cgsearch.workspace import Workspace
+
+LEVEL = 0.05
+LEAST_ROWS = 30
+MOST_ROWS = 1000  # more would cost time, and would find misfits too slight to matter
+ALL_POINTS = 20_000  # in the charts of one report
+
+
+def check_model(table: Table, graph: Structure) -> tuple[Check | None, list[NodeFit]]:
+    """The check, or None if the rows are too few for one, and the fitted curves.
+
+    The fits are by the default regressor, whichever one the search used: a failure should speak of the graph.
+    """
+    if table.rows < LEAST_ROWS:
+        return None, []
+    work = Workspace(table.take(slice(MOST_ROWS)), HeldOut())
+    ancestors = [reach(parents, graph.parents) for parents in graph.parents]
+    errors = graph_errors(work, graph, ancestors)
+    worst = worst_tests(work.table, graph, ancestors, errors)
+    points = int(np.clip(ALL_POINTS // (len(graph.arrows) + graph.size), 30, 150))
+    nodes, fits = [], []
+    for node, name in enumerate(table.names):
+        explained, test = None, worst.get(node)
+        if graph.parents[node]:
+            explained, fit = describe_fit(work, graph.family(node), errors[node].logged, points)
+            fits.append(fit)
+        nodes.append(
+            NodeCheck(
+                node=name,
+                explained=explained,
+                p_value=test.p_value if test else None,
+                depends_on=table.names[test.partner] if test else None,
+                in_spread=bool(test and test.in_spread),
+                passed=not test or test.p_value >= LEVEL,
+            )
+        )
+    return Check(rows=work.table.rows, level=LEVEL, nodes=nodes), fits
