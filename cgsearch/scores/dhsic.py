@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
+from cgsearch.arrays import Array
 from cgsearch.errors import UserError
 from cgsearch.kernels import dhsic
 from cgsearch.scores.residuals import NumericScore, residuals, whitened
-from cgsearch.structure import Component, Family, Structure
+from cgsearch.structure import Component, Family, Nodes, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace, cached
 
@@ -65,10 +66,11 @@ def _need_rows(rows: int, columns: int) -> None:
 
 
 @cached
-def _whitened(work: Workspace, family: Family, component: Component | None, width: float | None) -> dhsic.Marginal:
-    if component is None:
-        return _regressed(work, family, (), width)
-    return _marginal(work, family, whitened(work, family, component) * work.fit(family).errors.std(), width)
+def _whitened(work: Workspace, node: int, sources: Nodes | Component, width: float | None) -> dhsic.Marginal:
+    if isinstance(sources, Component):
+        size = work.fit(Family(node, dict(sources.families)[node])).errors.std()
+        return _marginal(work, node, size * whitened(work, node, sources), width)
+    return _regressed(work, Family(node, sources), (), width)
 
 
 @cached
@@ -76,11 +78,14 @@ def _regressed(work: Workspace, family: Family, neighbours: tuple[Family, ...], 
     errors = work.fit(family).errors
     if neighbours:
         table = Table.of(np.column_stack([work.fit(neighbour).errors for neighbour in neighbours]))
-        second = Workspace(table, work.regressor, work.seed, work.cache)
+        regressor = work.regressor
+        if regressor.residuals == "split":  # a second split would leave this residual shorter than the others
+            regressor = regressor.model_copy(update={"residuals": "cross-fitted"})
+        second = Workspace(table, regressor, work.seed, work.cache)
         second.identity = work.identity, neighbours  # so that the regressor shares its work between targets
         errors = second.regress(errors, tuple(range(table.size))).errors
-    return _marginal(work, family, errors, width)
+    return _marginal(work, family.node, errors, width)
 
 
-def _marginal(work: Workspace, family: Family, residual: np.ndarray, width: float | None) -> dhsic.Marginal:
-    return dhsic.marginal(residual, width and width / (work.fit(Family(family.node, ())).errors.var() or 1))
+def _marginal(work: Workspace, node: int, residual: Array, width: float | None) -> dhsic.Marginal:
+    return dhsic.marginal(residual, width and width / (work.fit(Family(node, ())).errors.var() or 1))

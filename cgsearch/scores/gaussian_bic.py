@@ -8,7 +8,7 @@ import numpy as np
 from cgsearch.arrays import Array, standardise
 from cgsearch.scores.residuals import NumericScore, fitted_correlation
 from cgsearch.structure import Component, Family
-from cgsearch.workspace import Workspace
+from cgsearch.workspace import Workspace, cached
 
 LEAST_VARIANCE = 1e-20  # as a share of the column's: an exact fit would otherwise score infinity
 
@@ -44,7 +44,12 @@ class GaussianBic(NumericScore):
 
     def as_gaussian(self, work: Workspace, family: Family) -> Array:
         """A family's errors on the scale of a standard normal."""
-        return standardise(work.fit(family).errors)
+        return _standard_errors(work, family)
+
+
+@cached
+def _standard_errors(work: Workspace, family: Family) -> Array:
+    return standardise(work.fit(family).errors)
 
 
 def gaussian_entropy(variance: float) -> float:

@@ -31,18 +31,18 @@ class Hsic(IndependenceScore):
     """How many eigenfunctions to keep on a large table. Each weighs about half as much as the one before."""
 
     def features(self, errors: Array) -> Array:
-        """F such that F Fᵀ = √n K / √tr(K K)."""
+        """F such that Fᵀ F = √n K / √tr(K K)."""
         if len(errors) <= MOST_EXACT_ROWS:
-            features = factor(errors[:, None], WIDTH)
+            features = factor(errors[:, None], WIDTH).T
         else:
             cells = np.rint((errors - GRID[0]) / (GRID[1] - GRID[0])).astype(int)
-            features = _eigenfunctions(self.rank).take(cells, axis=0, mode="clip")
-        features -= features.mean(axis=0)
-        size = np.linalg.norm(features.T @ features)
-        return features * np.sqrt(len(errors) ** 0.5 / size if size > 1e-9 else 0)
+            features = _eigenfunctions(self.rank).take(cells, axis=1, mode="clip")
+        features -= features.mean(axis=1, keepdims=True)
+        size = float(np.linalg.norm(features @ features.T))
+        return features * (len(errors) ** 0.25 / size**0.5 if size > 1e-6 else 0)
 
     def dependence(self, a: Array, b: Array) -> float:
-        cross = a.T @ b
+        cross = a @ b.T
         return np.vdot(cross, cross)
 
 
@@ -53,4 +53,4 @@ def _eigenfunctions(rank: int) -> Array:
     weights = np.exp(-(GRID**2) / 2)
     features -= np.average(features, axis=0, weights=weights)
     vectors = np.linalg.eigh((features.T * weights) @ features)[1]
-    return features @ vectors[:, ::-1][:, :rank]
+    return np.ascontiguousarray((features @ vectors[:, ::-1][:, :rank]).T, np.float32)

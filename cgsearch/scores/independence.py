@@ -7,7 +7,7 @@ from pydantic import NonNegativeFloat
 
 from cgsearch.arrays import Array
 from cgsearch.scores.residuals import NumericScore, Residual, error_scores, residuals, tied_normal_scores, whitened
-from cgsearch.structure import Structure
+from cgsearch.structure import Component, Family, Structure
 from cgsearch.workspace import Workspace, cached
 
 
@@ -44,7 +44,7 @@ class IndependenceScore(NumericScore):
 
 @cached
 def _features(work: Workspace, score: IndependenceScore, residual: Residual) -> Array:
-    family, component = residual
-    return score.features(
-        tied_normal_scores(whitened(work, family, component)) if component else error_scores(work, family)
-    )
+    node, sources = residual
+    if isinstance(sources, Component):
+        return score.features(tied_normal_scores(whitened(work, node, sources)))
+    return score.features(error_scores(work, Family(node, sources)))

@@ -1,20 +1,21 @@
 """What the scores built on errors alone have in common."""
 
 import numpy as np
-from scipy.special import ndtri
 
-from cgsearch.arrays import Array, standardise
+from cgsearch.arrays import Array, normal_scores, standardise
 from cgsearch.errors import UserError
+from cgsearch.scores import screening
 from cgsearch.scores.base import Score
 from cgsearch.scores.covariance import fit_covariance
-from cgsearch.structure import Component, Family, Structure
+from cgsearch.structure import Component, Family, Nodes, Pair, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace, cached
 
+PROMISING = 5.0  # nats that a cheap test must find before an edge is worth a fit
 JITTER = 1e-9  # keeps a correlation matrix invertible when errors are exactly related
 
-Residual = tuple[Family, Component | None]
-"""A node's error, once its dependence on the others in its connected set, if it has one, is taken out."""
+Residual = tuple[int, Nodes | Component]
+"""A node with its parents, or with its connected set of errors if it has one: all that its residual depends on."""
 
 
 class NumericScore(Score):
@@ -28,11 +29,27 @@ class NumericScore(Score):
                     " Use the score 'evidence', or exclude the column."
                 )
 
+    def parent_prospects(self, work: Workspace, family: Family) -> list[float] | None:
+        errors = error_scores(work, family)
+        return screening.parent_prospects(work, family, errors, PROMISING) if _worth_screening(work) else None
+
+    def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair] | None:
+        errors = np.array([error_scores(work, graph.family(node)) for node in range(graph.size)])
+        return screening.link_prospects(errors, PROMISING / 2) if _worth_screening(work) else None
+
+
+def _worth_screening(work: Workspace) -> bool:
+    """On a narrow table every edge can be tried. Screening also needs an error for every row."""
+    return work.table.size > 6 and work.regressor.residuals != "split"
+
 
 def tied_normal_scores(values: Array) -> Array:
-    """Φ⁻¹(rank / (n + 1)) at unit variance. Tied values share their mean rank, so row order cannot pass for signal."""
+    """Normal scores in which tied values share one score, so row order cannot pass for signal."""
+    scores, ordered = normal_scores(values), np.sort(values)
+    if (ordered[1:] > ordered[:-1]).all():
+        return scores
     _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return standardise(ndtri((counts.cumsum() - (counts - 1) / 2) / (len(values) + 1))[level])
+    return standardise((np.bincount(level, scores) / counts)[level]) if len(counts) > 1 else np.zeros(len(values))
 
 
 @cached
@@ -45,7 +62,25 @@ def fitted_correlation(errors: Array, component: Component) -> Array:
     place = {family.node: index for index, family in enumerate(component.families)}
     sample = (1 - JITTER) / errors.shape[1] * (errors @ errors.T)
     np.fill_diagonal(sample, 1)
-    return fit_covariance(sample, [(place[a], place[b]) for a, b in component.links])
+    return fit_covariance(sample, [(place[a], place[b]) for a, b in component.links], tolerance=1e-5)
+
+
+def residuals(graph: Structure) -> list[Residual]:
+    """The residual of each node, in order."""
+    found: list[Residual] = list(enumerate(graph.parents))
+    for component in graph.components(range(graph.size)):
+        for node, _ in component.families:
+            found[node] = node, component
+    return found
+
+
+def whitened(work: Workspace, node: int, component: Component) -> Array:
+    """A node's share of Σ^(-1/2) z, where z holds the normal scores of the component's errors and Σ is their IPF fit.
+
+    Under the true graph these are independent. Residuals of the errors on each other are not: if two errors have
+    correlation r, those residuals have correlation -r.
+    """
+    return _whitened_together(work, component)[[family.node for family in component.families].index(node)]
 
 
 @cached
@@ -53,21 +88,3 @@ def _whitened_together(work: Workspace, component: Component) -> Array:
     scores = np.array([error_scores(work, family) for family in component.families])
     values, vectors = np.linalg.eigh(fitted_correlation(scores, component))
     return (vectors / np.sqrt(values)) @ vectors.T @ scores
-
-
-def whitened(work: Workspace, family: Family, component: Component) -> Array:
-    """A node's share of Σ^(-1/2) z, where z holds the normal scores of the component's errors and Σ is their IPF fit.
-
-    Under the true graph these are independent. Residuals of the errors on each other are not: if two errors have
-    correlation r, those residuals have correlation -r.
-    """
-    return _whitened_together(work, component)[component.families.index(family)]
-
-
-def residuals(graph: Structure) -> list[Residual]:
-    """The residual of each node, in order."""
-    found: list[Residual] = [(Family(*family), None) for family in enumerate(graph.parents)]
-    for component in graph.components(range(graph.size)):
-        for family in component.families:
-            found[family.node] = family, component
-    return found
