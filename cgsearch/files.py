@@ -1,5 +1,6 @@
 """Reading a user's file, with a clear error for each way in which that can fail."""
 
+from math import inf
 from os import PathLike
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from cgsearch.errors import UserError
 
 FilePath = str | PathLike[str]
 
-# The order breaks ties. Given all the encodings it knows, the detector mistakes short Western texts for others.
+# The first that fits wins. A table has too little prose for the detector to tell more encodings apart.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -29,7 +30,7 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
 
 def decode(content: bytes, path: FilePath) -> str:
     """The text in these bytes, without a byte order mark."""
-    match = from_bytes(content, cp_isolation=ENCODINGS).best()
-    if match is None:
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=inf)
+    if not matches:
         raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    return str(min(matches, key=lambda match: ENCODINGS.index(match.encoding)))

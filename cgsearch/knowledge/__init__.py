@@ -23,6 +23,8 @@ def load_knowledge(spec: FilePath | Mapping[str, Any] | Knowledge | None) -> Kno
     if not isinstance(spec, str | PathLike):
         raise UserError(f"Knowledge must be the path of a file or a mapping, not a {type(spec).__name__}.")
     text = decode(read_bytes(spec, MOST_BYTES), spec)
+    if not text.strip():
+        raise UserError(f"The knowledge file {spec} is empty.")
     if is_tetrad(text):
         return read_tetrad(text, str(spec))
     return read_mapping(parse_yaml(text, str(spec), as_text=True))

@@ -15,9 +15,9 @@ class Ban(NamedTuple):
     text: str
 
     def covers(self, move: Move) -> bool:
-        these, those, mark = self.block
-        pairs = [(move.a, move.b), (move.b, move.a)] if mark == LINK else [(move.a, move.b)]
-        return mark == move.marks and any(a in these and b in those for a, b in pairs)
+        these, those, marks = self.block
+        pairs = [(move.a, move.b), (move.b, move.a)] if move.marks == LINK else [(move.a, move.b)]
+        return bool(marks & move.marks) and any(a in these and b in those for a, b in pairs)
 
 
 class Demand(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Any
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.graph import Graph
-from cgsearch.knowledge.statements import Edges, Knowledge, Names, Tier
+from cgsearch.knowledge.statements import Edges, Group, Knowledge, Names
 from cgsearch.structure import FORWARD, LINK
 from cgsearch.yaml_files import Document
 
-KEYS = ("tiers", "required", "forbidden", "no_edges_within", "max_parents")
+KEYS = ("tiers", "required", "forbidden", "no_edges_within", "max_parents", "forbid_links_too")
 NOTHING = (None, "", "null", "~")
 
 
@@ -25,19 +25,27 @@ def read_mapping(document: Document) -> Knowledge:
         for index, entry in enumerate(_listed(data.get(key))):
             yield entry, document.where([key, index])
 
-    def edges(key: str) -> list[Edges]:
-        return [edge for entry, place in entries(key) for edge in _edges(entry, place)]
+    def edges(key: str) -> tuple[Edges, ...]:
+        return tuple(edge for entry, place in entries(key) for edge in _edges(entry, place))
+
+    def groups(key: str) -> tuple[Group, ...]:
+        return tuple(Group(_names(entry, place), place) for entry, place in entries(key))
 
     if isinstance(data.get("tiers"), set | frozenset):
         raise UserError(f"{document.where()}: Tiers need an order. Give a list, not a set.")
-    tiers = tuple(Tier(_names(entry, place), place) for entry, place in entries("tiers"))
-    forbidden = edges("forbidden")
     for entry, place in entries("no_edges_within"):
         if not _is_list(entry):
             raise UserError(f"{place}: no_edges_within is a list of groups, such as [[a, b, c]].")
-        forbidden += [Edges(_names(entry, place), _names(entry, place), mark, place) for mark in (FORWARD, LINK)]
-    limit = _limit(data.get("max_parents"), document.where(["max_parents"]))
-    return Knowledge((tiers,) if tiers else (), tuple(edges("required")), tuple(forbidden), limit)
+    if (strict := str(data.get("forbid_links_too", False)).lower()) not in ("true", "false"):
+        raise UserError(f"{document.where(['forbid_links_too'])}: forbid_links_too must be true or false.")
+    return Knowledge(
+        tiers=groups("tiers"),
+        required=edges("required"),
+        forbidden=edges("forbidden"),
+        no_edges_within=groups("no_edges_within"),
+        max_parents=_limit(data.get("max_parents"), document.where(["max_parents"])),
+        forbid_links_too=strict == "true",
+    )
 
 
 def _is_list(value: Any) -> bool:
@@ -60,7 +68,9 @@ def _names(entry: Any, place: str) -> Names:
 
 
 def _edges(entry: Any, place: str) -> list[Edges]:
-    """The edges in text such as `a -> b`, in a `Graph`, or in a (cause, effect) tuple."""
+    """The edges in text such as `a -> b`, in a `Graph`, in a (cause, effect) tuple, or `from` some `to` others."""
+    if isinstance(entry, Mapping) and set(entry) == {"from", "to"}:
+        return [Edges(_names(entry["from"], place), _names(entry["to"], place), FORWARD, place)]
     try:
         if isinstance(entry, tuple) and len(entry) == 2:
             entry = Graph(directed=[entry])

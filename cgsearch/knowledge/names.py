@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from cgsearch.errors import MOST_NAMES_LISTED, UserError, unknown
 
@@ -17,6 +18,7 @@ class Columns:
     def __init__(self, prepared: "Prepared") -> None:
         self._node = {name: node for node, name in enumerate(prepared.table.names)}
         self._kind = prepared.kinds | prepared.left_out
+        self._composed = {normalize("NFC", name): name for name in self._kind}  # é has two encodings
 
     def matching(self, names: Iterable[str]) -> list[str]:
         """The columns meant. In a name that no column has, `*` stands for any text."""
@@ -24,6 +26,8 @@ class Columns:
         for name in names:
             if name in self._kind:
                 found.append(name)
+            elif twin := self._composed.get(normalize("NFC", name)):
+                found.append(twin)
             elif "*" in name:
                 pattern = re.sub(r"[\[?]", r"[\g<0>]", name)
                 found += [column for column in self._kind if fnmatchcase(column, pattern)]
@@ -48,9 +52,8 @@ class Columns:
 
     def refuse_unusable(self, names: tuple[str, ...], rule: str) -> None:
         """A required edge must not vanish because we, and not the user, set a column aside."""
-        for name in names:
-            if name not in self._node and self._kind.get(name, "excluded") != "excluded":
-                kind = self._kind[name]
+        for name in self.matching(name for name in names if "*" not in name or name in self._kind):
+            if name not in self._node and (kind := self._kind[name]) != "excluded":
                 state = "is constant" if kind == "constant" else f"was left out ({kind})"
                 remedy = "" if kind in ("constant", "empty") else ", or give the column a type with --types"
                 raise UserError(f"Cannot obey {rule}: the column {name!r} {state}. Remove the rule{remedy}.")

@@ -33,24 +33,29 @@ class Edges(NamedTuple):
     def __str__(self) -> str:
         return f"{', '.join(map(quote, self.sources))} {SIGNS[self.mark]} {', '.join(map(quote, self.targets))}"
 
+    def record(self) -> str | dict[str, list[str]]:
+        single = len(self.sources) == len(self.targets) == 1 and self.sources != self.targets
+        return str(self) if single else {"from": list(self.sources), "to": list(self.targets)}
 
-class Tier(NamedTuple):
-    """Columns that cause none in an earlier tier."""
 
+class Group(NamedTuple):
     names: Names
     place: str
+
+    def __str__(self) -> str:
+        return f"[{', '.join(self.names)}] ({self.place})"
 
 
 @dataclass(frozen=True)
 class Knowledge:
     """Statements about named columns. Each keeps its place in the user's file, for messages."""
 
-    orders: tuple[tuple[Tier, ...], ...] = ()
-    """Sequences of tiers, each independent of the others."""
+    tiers: tuple[Group, ...] = ()
     required: tuple[Edges, ...] = ()
     forbidden: tuple[Edges, ...] = ()
+    no_edges_within: tuple[Group, ...] = ()
     max_parents: int | None = None
-    arrows_rule_links: bool = False
+    forbid_links_too: bool = False
     """Whether to forbid both arrows is to forbid any edge, as in Tetrad."""
 
     def rules(self, prepared: "Prepared", space: Space) -> Rules:
@@ -61,7 +66,7 @@ class Knowledge:
         size, moves = prepared.table.size, [demand.move for demand in demands]
         rules = Rules.of(size, [ban.block for ban in bans], moves, self.max_parents)
         refuse_clashes(rules, bans, demands, space, prepared.table.names)
-        if self.arrows_rule_links:
+        if self.forbid_links_too:
             closed = bytes(marks | LINK * (marks == FORWARD | BACKWARD) for marks in range(256))
             return Rules(tuple(row.translate(closed) for row in rules.forbidden), rules.required, self.max_parents)
         return rules
@@ -73,18 +78,19 @@ class Knowledge:
         return [f"Not required, as a column is excluded: {'; '.join(lapsed)}."] if lapsed else []
 
     def record(self) -> dict[str, Any]:
-        """The statements as JSON data."""
-        return {
-            "tiers": [[list(tier.names) for tier in order] for order in self.orders],
-            "required": list(map(str, self.required)),
-            "forbidden": list(map(str, self.forbidden)),
-            "max_parents": self.max_parents,
-            "arrows_rule_links": self.arrows_rule_links,
+        """The statements as JSON data that `load_knowledge` takes. Empty if there are none."""
+        record = {
+            "tiers": [list(tier.names) for tier in self.tiers],
+            "required": [edges.record() for edges in self.required],
+            "forbidden": [edges.record() for edges in self.forbidden],
+            "no_edges_within": [list(group.names) for group in self.no_edges_within],
+            "forbid_links_too": self.forbid_links_too,
         }
+        limit = {} if self.max_parents is None else {"max_parents": self.max_parents}
+        return {key: value for key, value in record.items() if value} | limit
 
     def _mentions(self) -> Iterator[tuple[Names, str]]:
-        for order in self.orders:
-            yield from order
+        yield from self.tiers + self.no_edges_within
         for edges in self.forbidden + self.required:
             yield edges.sources + edges.targets, edges.place
 
@@ -92,14 +98,15 @@ class Knowledge:
         for edges in self.forbidden:
             block = columns.nodes(edges.sources), columns.nodes(edges.targets), edges.mark
             yield Ban(block, f"forbidden {edges} ({edges.place})")
-        for order in self.orders:
-            _refuse_repeats(order, columns)
-            tiers = [columns.nodes(tier.names) for tier in order]
-            ordered, earlier = np.array([node for nodes in tiers for node in nodes], int), 0
-            for tier, nodes in zip(order, tiers, strict=True):
-                text = f"the tier [{', '.join(tier.names)}], which causes no earlier tier ({tier.place})"
-                yield Ban((nodes, ordered[:earlier], FORWARD), text)
-                earlier += len(nodes)
+        for group in self.no_edges_within:
+            nodes = columns.nodes(group.names)
+            yield Ban((nodes, nodes, FORWARD | LINK), f"no edges within {group}")
+        _refuse_repeats(self.tiers, columns)
+        tiers = [columns.nodes(tier.names) for tier in self.tiers]
+        ordered, earlier = np.array([node for nodes in tiers for node in nodes], int), 0
+        for tier, nodes in zip(self.tiers, tiers, strict=True):
+            yield Ban((nodes, ordered[:earlier], FORWARD), f"no arrow to an earlier tier from the tier {tier}")
+            earlier += len(nodes)
 
     def _demands(self, columns: Columns) -> Iterator[Demand]:
         for edges in self.required:
@@ -110,9 +117,9 @@ class Knowledge:
                     yield Demand(Move(a, b, edges.mark), text)
 
 
-def _refuse_repeats(order: tuple[Tier, ...], columns: Columns) -> None:
-    home: dict[str, Tier] = {}
-    for tier in order:
+def _refuse_repeats(tiers: tuple[Group, ...], columns: Columns) -> None:
+    home: dict[str, Group] = {}
+    for tier in tiers:
         for name in columns.matching(tier.names):
             if home.setdefault(name, tier) is not tier:
                 raise UserError(f"The column {name!r} is in two tiers ({home[name].place}; {tier.place}).")

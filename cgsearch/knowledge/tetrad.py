@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from cgsearch.errors import UserError
-from cgsearch.knowledge.statements import Edges, Knowledge, Names, Tier
+from cgsearch.knowledge.statements import Edges, Group, Knowledge, Names
 from cgsearch.structure import FORWARD
 
 SECTIONS = ("addtemporal", "tierstructure", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
@@ -30,18 +30,24 @@ def is_tetrad(text: str) -> bool:
 
 
 def read_tetrad(text: str, source: str) -> Knowledge:
-    orders: list[tuple[Tier, ...]] = []
-    required: list[Edges] = []
-    forbidden: list[Edges] = []
-    for title, lines in _sections(_lines(text, source)).items():
-        if title.startswith(("addtemporal", "tierstructure")):
-            tiers, flagged = _tiers(lines)
-            orders += [tiers] if tiers else []
-            forbidden += flagged
-        else:
-            edges = _groups(lines) if title.endswith("group") else [_arrow(line) for line in lines]
-            (required if title.startswith("require") else forbidden).extend(edges)
-    return Knowledge(tuple(orders), tuple(required), tuple(forbidden), arrows_rule_links=True)
+    """A tier flagged `*` has no edges within it, and one flagged `-` causes the next tier at most."""
+    sections = _sections(_lines(text, source))
+    required = [*map(_arrow, sections.pop("requiredirect", [])), *_groups(sections.pop("requiredgroup", []))]
+    forbidden = [*map(_arrow, sections.pop("forbiddirect", [])), *_groups(sections.pop("forbiddengroup", []))]
+    main: list[Group] = []
+    unlinked: list[Group] = []
+    for title, lines in sections.items():
+        tiers, flags = _tiers(lines)
+        for number, tier in tiers.items():
+            if "*" in flags[number]:
+                unlinked.append(tier)
+            if "-" in flags[number]:
+                forbidden.append(_arrows(tier, [other for later, other in tiers.items() if later > number + 1]))
+            if title == "addtemporal":
+                main.append(tier)
+            else:  # a further order of tiers, beside the main one
+                forbidden.append(_arrows(tier, [other for earlier, other in tiers.items() if earlier < number]))
+    return Knowledge(tuple(main), tuple(required), tuple(forbidden), tuple(unlinked), forbid_links_too=True)
 
 
 def _lines(text: str, source: str) -> list[Line]:
@@ -66,25 +72,22 @@ def _sections(lines: list[Line]) -> dict[str, list[Line]]:
     return sections
 
 
-def _tiers(lines: list[Line]) -> tuple[tuple[Tier, ...], list[Edges]]:
-    """The tiers, and the arrows that their flags forbid: `*` within the tier, `-` to any tier past the next."""
-    tiers: dict[int, Tier] = {}
+def _tiers(lines: list[Line]) -> tuple[dict[int, Group], dict[int, str]]:
+    """The tiers in order and their flags, both by number."""
+    tiers: dict[int, Group] = {}
     flags: dict[int, str] = {}
     for line in lines:
         if not (match := TIER.fullmatch(line.text)):
             raise UserError(f"{line.place}: Expected a tier, such as '1 a b c', or a section, not {line.text!r:.60}.")
         number = int(match["number"])
-        tier = tiers.get(number, Tier((), line.place))
+        tier = tiers.get(number, Group((), line.place))
         tiers[number] = tier._replace(names=tier.names + line._replace(text=match["names"] or " ").names())
         flags[number] = flags.get(number, "") + match["flags"]
-    forbidden = []
-    for number, (names, place) in tiers.items():
-        if "*" in flags[number]:
-            forbidden.append(Edges(names, names, FORWARD, place))
-        if "-" in flags[number]:
-            distant = tuple(name for later, tier in tiers.items() if later > number + 1 for name in tier.names)
-            forbidden.append(Edges(names, distant, FORWARD, place))
-    return tuple(tiers[number] for number in sorted(tiers)), forbidden
+    return dict(sorted(tiers.items())), flags
+
+
+def _arrows(tier: Group, others: list[Group]) -> Edges:
+    return Edges(tier.names, tuple(name for other in others for name in other.names), FORWARD, tier.place)
 
 
 def _arrow(line: Line) -> Edges:

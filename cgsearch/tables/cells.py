@@ -14,10 +14,9 @@ from cgsearch.arrays import Array
 Text = Any
 """An Arrow array of strings."""
 
-MISSING = frozenset(
-    "|NA|N/A|n/a|na|N/a|NaN|nan|NAN|-nan|NaT|<NA>|NULL|null|Null|\\N|*|?"
-    "|#N/A|#NA|#DIV/0!|#VALUE!|#NUM!|#REF!|#NAME?|#NULL!|#NV".split("|")
-)
+EXCEL_ERRORS = ("#N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!")
+NULLS = ("NaN", "nan", "NAN", "-nan", "NaT", "<NA>", "NULL", "null", "Null", r"\N")
+MISSING = frozenset({"", "NA", "N/A", "n/a", "na", "*", "?", *NULLS, *EXCEL_ERRORS})
 NOT_A_NUMBER = frozenset({".", "..", "...", "-", "--", "–", "—", "none", "missing", "n.a.", "n/a", "na", "null", "nan"})
 """Missing among numbers, in any case, but possible categories."""
 

@@ -1,6 +1,7 @@
 """Decides what each column is: a number, a category, or nothing to learn from."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -120,13 +121,14 @@ def _categories(name: str, labels: Text, codes: Array, declared: str | None) -> 
     if not declared and too_many_levels(len(level), np.isfinite(values).sum()):
         return Column(name, "text", values)
     merged = sorted(spelling[key] for key, count in Counter(keys).items() if key is not None and count > 1)
-    notice = f"In {name!r}, spellings that differ only in case count as one: {', '.join(merged)}." if merged else ""
+    notice = f"In {name!r}, variants of these spellings count as one category: {', '.join(merged)}." if merged else ""
     return _checked(Column(name, CATEGORY, values, tuple(spelling[key] for key in level), notice))
 
 
 def _folded(label: str) -> str:
     """`Male` is `MALE` and `male`, but short codes and mixed case keep their case: `Aa` is not `AA`."""
-    folded = label.casefold()
+    label = " ".join(unicodedata.normalize("NFKC", label).split())
+    folded = label.casefold().removesuffix(".")
     plain = label.islower() or label.isupper() or label.istitle() or label == label.capitalize()
     return folded if folded == "no" or (plain and len(label) > 2) else label
 

@@ -134,7 +134,7 @@ def _sheet(table: pa.Table, layout: Layout, delimiter: str) -> Sheet:
         columns = [column.filter(filled) for column in columns]
     notices = list(layout.notices)
     if foot := _foot(columns):
-        notices.append(describe_skipped(rows[-len(foot)], rows[-1], "below the table", foot[0]))
+        notices.append(describe_skipped(int(rows[-len(foot)]), int(rows[-1]), "below the table", foot[0]))
     end = len(rows) - len(foot)
     return Sheet(layout.names, [column[:end] for column in columns], rows[:end], delimiter=delimiter, notices=notices)
 

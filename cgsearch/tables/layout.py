@@ -74,8 +74,8 @@ class Shape(NamedTuple):
         return bool(cells) and wide and all(map(is_number, cells)) and not (is_remark(row) and 0 in self.numeric)
 
     def is_units(self, row: Row) -> bool:
-        cells = self.measurements(row)
-        return len(cells) > 1 and not any(map(is_number, cells))
+        words = self.measurements(row)
+        return len(self.numeric) > 1 and bool(words) and not any(map(is_number, row))
 
 
 def is_remark(row: Row) -> bool:

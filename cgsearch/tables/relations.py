@@ -17,8 +17,11 @@ from cgsearch.table import Table
 
 SAMPLE_ROWS = 2_000
 MOST_UNEXPLAINED = 0.01  # share of a column's variance; rounding any coarser is noise like any other
+FEW_ROWS = 200  # too few to tell coarse rounding from noise
+MOST_UNEXPLAINED_IN_FEW_ROWS = 1e-4
+EXACT = 1e-10
 MOST_TERMS = 64
-MOST_TERMS_IN_FEW_ROWS = 3
+MOST_TERMS_IN_WIDE_TABLES = 3
 SURPRISE = 14.0  # nats: chance may fake a relation in about one table of a million
 PRECISION = 1e-13
 
@@ -83,7 +86,7 @@ def _linear(views: list[View], tied: set[int]) -> Iterator[list[View]]:
         floors = rows / (rows - size) / np.linalg.inv(correlation + PRECISION * size * np.eye(size)).diagonal()
         most = MOST_TERMS
     else:
-        floors, most = np.zeros(size), MOST_TERMS_IN_FEW_ROWS
+        floors, most = np.zeros(size), MOST_TERMS_IN_WIDE_TABLES
     for target in np.flatnonzero(floors < MOST_UNEXPLAINED):
         if views[target].node not in tied and (terms := _forward(correlation, target, 1.3 * floors[target], most)):
             yield [views[place] for place in (target, *terms)]
@@ -94,8 +97,8 @@ def _forward(correlation: Array, target: int, enough: float, most: int) -> list[
     factor = np.empty((most, len(correlation)))
     variance, covariance = np.ones(len(correlation)), correlation[target].copy()
     terms: list[int] = []
-    while len(terms) < most and variance[target] > max(enough, 1e-10):
-        gains = covariance**2 / np.where(variance > 1e-10, variance, np.inf)
+    while len(terms) < most and variance[target] > max(enough, EXACT):
+        gains = covariance**2 / np.where(variance > EXACT, variance, np.inf)
         gains[target] = 0
         if not gains[best := int(gains.argmax())]:
             break
@@ -127,21 +130,33 @@ def _confirm(views: list[View], size: int) -> Nodes:
     if not needed.all():
         return _confirm([target, *(term for term, keep in zip(terms, needed, strict=True) if keep)], size)
 
-    unexplained = max(errors.var(), PRECISION**2)
-    spare = rows - len(views)
-    surprise = min(-spare / 2 * log(unexplained), _log_arrangements(target.raw) * spare / rows)
-    if unexplained > MOST_UNEXPLAINED or surprise < SURPRISE + len(views) * log(size):
+    # Measure the errors against a spread that neither ties nor a few wild values can sway.
+    gaps = np.diff(np.unique(target.values))
+    usual_gap = np.quantile(gaps, 0.5, method="lower")
+    spread = min(1.0, usual_gap * len(gaps) / 2 / target.values.std())
+    unexplained = max(errors.var() / spread**2, PRECISION**2)
+    # A column with few possible orders, such as a rare event, may match another by chance however well it fits.
+    information = _log_arrangements(target.raw) + len(gaps) * log(usual_gap / gaps.min())
+    surprise = (rows - len(views)) * min(-log(unexplained) / 2, information / rows)
+    tolerance = MOST_UNEXPLAINED if rows >= FEW_ROWS else MOST_UNEXPLAINED_IN_FEW_ROWS
+    if unexplained > tolerance or surprise < SURPRISE + len(views) * log(size):
         return ()
-    # Rounding to a step s leaves errors of variance s²/12, none beyond s/2. A column whose rounding would leave more
-    # than we see was not rounded: a dose of 1, 2, 3 is exact, and the noise in its effect is real.
+    exact = unexplained < EXACT or _is_rounding(errors, views, weights)
+    return tuple(view.node for view in views) if exact else ()
+
+
+def _is_rounding(errors: Array, views: list[View], weights: Array) -> bool:
+    """Rounding to a step s leaves errors of variance s²/12, and none beyond s/2.
+
+    A column whose rounding would leave more than we see was not rounded: a dose of 1, 2, 3 is exact, and the noise in
+    its effect is real.
+    """
     steps = [abs(weight) * view.steps / view.values.std() for weight, view in zip([1, *weights], views, strict=True)]
-    slack = 1.3 + 20 / spare
-    rounded = [step for step in steps if (step**2).mean() / 12 < slack * unexplained]
-    bound = sum(rounded, np.zeros(rows)) / 2 + 10 * np.sqrt(unexplained * len(views)) / np.sqrt(rows) / 2
-    explained = sum((step**2).mean() / 12 for step in rounded)
-    if unexplained < 1e-12 or (unexplained < slack * explained and (abs(errors) <= bound).all()):
-        return tuple(view.node for view in views)
-    return ()
+    slack = 1.3 + 3 * (errors**2).std() / errors.var() / np.sqrt(len(errors))
+    rounded = [step for step in steps if (step**2).mean() / 12 < slack * errors.var()]
+    misfit = 5 * errors.std() * np.sqrt(len(views) / len(errors))  # the weights are estimates
+    small = errors.var() < slack * sum((step**2).mean() / 12 for step in rounded)
+    return bool(small and (abs(errors) <= sum(rounded) / 2 + misfit).mean() > 0.997)
 
 
 def _regress(views: list[View]) -> tuple[Array, Array, Array]:
@@ -158,7 +173,7 @@ def _scores(views: list[View]) -> Array:
 
 
 def _log_arrangements(values: Array) -> float:
-    """The log of the number of different orders of these values: no match with them can be less likely than 1 in that."""
+    """The log of the number of orders of these values: a match with them by chance has odds of at least 1 in that."""
     return float(gammaln(len(values) + 1) - gammaln(np.unique(values, return_counts=True)[1] + 1).sum())
 
 

@@ -37,8 +37,8 @@ def read_sheet(data: Any) -> Sheet:
 
 
 def _from_file(path: str) -> Sheet:
-    match = None if Path(path).is_file() else SHEET_OF_BOOK.fullmatch(path)
-    file, sheet = match.groups() if match else (path, None)
+    match = SHEET_OF_BOOK.fullmatch(path)
+    file, sheet = match.groups() if match and not Path(path).is_file() else (path, None)
     content = read_bytes(file, MOST_BYTES)
     if content.startswith(b"\x1f\x8b"):
         content = _unzip(content, path)
