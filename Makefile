@@ -25,3 +25,33 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml $(PLUGINS) | $(BIN)/python
 	$(BIN)/python -m pip install --disable-pip-version-check -e ".[dev]" $(addprefix -e ,$(dir $(PLUGINS)))
 	touch $@ .venv/.installed
+
+PEERS := $(patsubst experiments/peers/%.txt,.peers/%/.installed,$(wildcard experiments/peers/*.txt))
+run-experiments = for name in $(1); do $(BIN)/cgsearch run experiments/$$name.yaml --out out/$$name || exit; done
+
+.PHONY: peers bench bench-public bench-speed tables schema
+
+peers: $(PEERS)
+
+bench: .venv/.installed $(PEERS)
+	$(call run-experiments,peers calibration mixed strategies)
+	$(MAKE) tables
+
+bench-public: .venv/.installed $(PEERS)
+	$(call run-experiments,public paper widths)
+	$(MAKE) tables
+
+bench-speed: .venv/.installed .peers/topic/.installed
+	$(call run-experiments,speed scale)
+	$(MAKE) tables
+
+tables: .venv/.installed
+	$(BIN)/python experiments/tabulate.py
+
+schema: .venv/.installed
+	$(BIN)/cgsearch run --schema > experiments/schema.json
+
+.peers/%/.installed: experiments/peers/%.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --disable-pip-version-check -r $<
+	touch $@

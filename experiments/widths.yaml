@@ -10,7 +10,7 @@ data:
 methods:
   - name: gp
     preset: [pena-hsic, pena-bic]
-    regressor: {width: [0.1, 0.5, 1, 2, 5, distances]}
+    regressor: {width: [0.01, 0.1, 0.5, 1, 2, 10, distances]}
     space: dag
     strategy: exhaustive
 

@@ -37,7 +37,7 @@ def command(
     from cgsearch.studies.experiment import load_experiment
     from cgsearch.studies.page import tally
     from cgsearch.studies.runner import missing_runs, run_experiment
-    from cgsearch.studies.sections import cells, upright
+    from cgsearch.studies.sections import measured, table_of
 
     experiment = load_experiment(file)
     outline = experiment.outline.model_copy(update={key: value for key, value in where.items() if value is not None})
@@ -47,8 +47,8 @@ def command(
     if dry_run:
         return
     results = run_experiment(experiment, out, methods, retry)
-    for metric in (metric for metric in outline.metrics if metric in results):
-        click.echo(f"{upright(cells(results, metric)).rename_axis(index=None, columns=metric).to_string()}\n")
+    for metric in measured(results, [metric for metric in outline.metrics if metric != "graph"]):  # too wide
+        click.echo(f"{table_of(results, metric).rename_axis(index=None, columns=metric).to_string()}\n")
     click.echo(f"{tally(experiment, results)} See {out / 'index.html'}", err=True)
     for fault in results[results["status"] == "failed"].drop_duplicates("message").head(5).itertuples():
         click.echo(f"{fault.method} failed on {fault.data}: {fault.message}", err=True)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from cgsearch.errors import UserError
-from cgsearch.simulation.settings import Simulation
+from cgsearch.simulation import Simulation, simulate
 
 
 def _settings() -> list[click.Parameter]:
@@ -31,7 +31,6 @@ def command(out: Path | None, truth: Path | None, **settings: Any) -> None:
     import pandas as pd
 
     from cgsearch.output.saving import check_paths, write_atomically
-    from cgsearch.simulation.sampling import simulate
 
     for path, extensions in (out, (".csv", ".parquet")), (truth, (".csv",)):
         if path and path.suffix.lower() not in extensions:

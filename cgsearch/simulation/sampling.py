@@ -1,16 +1,13 @@
 """Draws a table from a random graph."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from pydantic import ValidationError
 
 from cgsearch.arrays import Array, standardise
-from cgsearch.errors import UserError
 from cgsearch.graph import Graph
-from cgsearch.part import explain
 from cgsearch.simulation.graphs import confounded_pairs, random_graph
 from cgsearch.simulation.mechanisms import MECHANISMS, gp
 from cgsearch.simulation.noise import MARGINALS, MIXED, dependent_normals
@@ -26,22 +23,7 @@ class Simulated(NamedTuple):
     truth: Graph
 
 
-def simulate(*, seed: int = 0, **settings: Any) -> Simulated:
-    """A random table and its true graph. The settings are the fields of `Simulation`.
-
-    Each column is standardised before its children use it, and the columns are shuffled, so that neither variance
-    nor position gives the causal order away.
-
-    >>> data, truth = simulate(space="cg", nodes=10, arrows=1.5, links=0.3, seed=1)
-    >>> data.shape, len(truth.directed), len(truth.undirected)
-    ((1000, 10), 15, 3)
-    """
-    try:
-        model = Simulation(**settings)
-    except ValidationError as error:
-        raise UserError(explain(error, Simulation)) from None
-    if seed < 0:
-        raise UserError(f"The seed must be 0 or more, not {seed}.")
+def draw(model: Simulation, seed: int) -> Simulated:
     rng = np.random.default_rng(seed)
     graph = random_graph(model, rng)
     confounded = confounded_pairs(graph, model.hidden, rng)

@@ -46,7 +46,7 @@ def tuebingen() -> Iterator[Pair]:
 
 def dwd() -> tuple[pd.DataFrame, Graph]:
     """349 stations of the Deutscher Wetterdienst, and the six pairs of columns whose direction is known."""
-    columns = {}
+    columns = dict[str, Array]()
     for number, names in WEATHER.items():
         columns.update(zip(names, _columns(number, 0, 1).T, strict=True))
     return pd.DataFrame(columns), Graph(columns, WEATHER.values())

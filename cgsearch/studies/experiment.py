@@ -33,7 +33,7 @@ class Outline(Entry):
     """Simulations, files and named data sets."""
     methods: list[dict[str, Any]] = Field([{}], min_length=1)
     """Settings of cgsearch, and outside commands."""
-    seeds: Seeds = [0]
+    seeds: Seeds = Field([0])
     """A list of seeds, a count of them from 0, or {first, count}."""
     metrics: Names = Field(["shd", "adjacency_f1", "seconds"], min_length=1)
     """What the summary shows. results.csv holds every metric."""

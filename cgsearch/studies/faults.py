@@ -36,12 +36,17 @@ def at(*location: str | int) -> Iterator[None]:
         raise Fault(str(error), *location, *getattr(error, "location", ())) from None
 
 
+def check_keys(values: dict[Any, Any], *models: type[BaseModel]) -> None:
+    known = {key for model in models for key in model.model_fields}
+    for key in values:
+        if key not in known:
+            raise Fault(str(unknown("key", str(key), known)), str(key))
+
+
 def validate(model: type[Model], values: Any) -> Model:
     if not isinstance(values, dict):
         raise UserError(f"Expected keys and values ({', '.join(model.model_fields)}), not {values!r:.60}.")
-    for key in values:
-        if key not in model.model_fields:
-            raise Fault(str(unknown("key", str(key), model.model_fields)), key)
+    check_keys(values, model)
     try:
         return model.model_validate(values)
     except ValidationError as error:

@@ -7,6 +7,7 @@ index.html            tables and plots
 """
 
 import json
+import platform
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from cgsearch.errors import UserError
+from cgsearch.executors.local import cores
 from cgsearch.graph import Graph
 from cgsearch.output.exports import inert
 from cgsearch.output.saving import write_atomically
@@ -94,6 +96,7 @@ def _describe(experiment: Experiment) -> dict[str, Any]:
         "cgsearch_experiment": FORMAT,
         **experiment.outline.model_dump(exclude={"data", "methods"}),
         "versions": versions(),
+        "machine": {"system": platform.system(), "processor": platform.machine(), "cores": cores()},
         "data": list(data.values()),
         "methods": [{"name": name, "identity": identity, **rest} for (name, identity), rest in methods.items()],
     }

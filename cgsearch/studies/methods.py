@@ -11,11 +11,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from cgsearch.catalogue import KINDS
-from cgsearch.errors import UserError, unknown
+from cgsearch.errors import UserError
 from cgsearch.graph import Graph
 from cgsearch.part import Part
 from cgsearch.settings import Names, Settings
-from cgsearch.studies.faults import Entry, Fault, at, validate
+from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
 from cgsearch.studies.inputs import digest, existing, file_digest, locate
 
 LIBRARIES = ("cgsearch", "numpy", "scipy", "pandas", "scikit-learn")
@@ -126,10 +126,7 @@ METHODS: dict[str, type[MethodEntry]] = {"command": Command, "orient": Orient}
 
 
 def method_entry(entry: dict[str, Any]) -> MethodEntry:
-    known = {key for model in (Search, *METHODS.values()) for key in model.model_fields}
-    for key in entry:
-        if key not in known:
-            raise Fault(str(unknown("key", str(key), known)), key)
+    check_keys(entry, Search, *METHODS.values())
     return validate(next((METHODS[key] for key in METHODS if key in entry), Search), entry)
 
 

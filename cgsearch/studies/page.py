@@ -10,7 +10,7 @@ import pandas as pd
 
 from cgsearch.studies.experiment import Experiment
 from cgsearch.studies.methods import versions
-from cgsearch.studies.sections import Section, number, summarise
+from cgsearch.studies.sections import Section, measured, number, summarise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,9 +38,8 @@ def tally(experiment: Experiment, results: pd.DataFrame) -> str:
 
 
 def _sections(experiment: Experiment, results: pd.DataFrame) -> Iterator[Section]:
-    for metric in experiment.outline.metrics:
-        if metric in results and results[metric].notna().any():
-            yield summarise(results, metric)
+    for metric in measured(results, experiment.outline.metrics):
+        yield summarise(results, metric)
     if len(faults := results[results["status"] != "ok"]):
         kinds = faults.groupby(["method", "data", "message"], sort=False)["run"].agg(runs="count", example="first")
         yield Section("Runs that failed or timed out", kinds.reset_index(["data", "message"]))

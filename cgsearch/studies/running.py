@@ -91,7 +91,7 @@ def _hand_over(
     data = sample.frame() if call == "orient" else sample.data
     if call != "orient":
         options = {"workers": run.cores, **sample.options, **options}
-    request = {"call": call, "options": options | {"seed": run.seed}}
+    request: dict[str, Any] = {"call": call, "options": options | {"seed": run.seed}}
     if isinstance(data, pd.DataFrame):
         data.to_pickle(scratch / "frame.pickle")
         request["frame"] = str(scratch / "frame.pickle")
@@ -105,7 +105,7 @@ def _warm_up(run: Run, process: Process, timeout: float, scratch: Path) -> None:
     call = run.method.call
     data, truth = simulate(rows=WARM_UP_ROWS, nodes=2 if call == "orient" else 3)
     options = {key: value for key, value in run.method.options.items() if key not in TABLE_OPTIONS}
-    options |= {"learn": {"bootstrap": 0}, "evaluate": {"graph": str(truth)}}.get(call, {})
+    options |= {"graph": str(truth)} if call == "evaluate" else {"bootstrap": 0} if call == "learn" else {}
     scratch.mkdir()
     process.ask(_hand_over(run, Sample(data), options, scratch)[1], timeout)
     process.warmed.add(run.method.identity)

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from cgsearch.studies.experiment import Outline
+from cgsearch.studies.faults import Entry
 from cgsearch.studies.methods import METHODS, NOT_FOR_A_METHOD, Search
 from cgsearch.studies.metrics import METRICS
 from cgsearch.studies.sources import SOURCES
@@ -13,7 +14,7 @@ from cgsearch.studies.sweeps import NOT_SWEPT
 
 def schema() -> dict[str, Any]:
     """A part's name and settings are left open, since any plugin may add to them."""
-    entries = {"data": [*SOURCES.values()], "methods": [Search, *METHODS.values()]}
+    entries: dict[str, list[type[Entry]]] = {"data": [*SOURCES.values()], "methods": [Search, *METHODS.values()]}
     models = [Outline, *entries["data"], *entries["methods"]]
     definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
     outline = definitions.pop("Outline")
@@ -31,4 +32,6 @@ def _swept(key: str, setting: dict[str, Any]) -> dict[str, Any]:
     """A setting, or a list of such."""
     notes = {word: setting[word] for word in ("description", "default") if word in setting}
     rule = {word: value for word, value in setting.items() if word not in {*notes, "title"}}
+    if key in {"only", "skip", "depends", "columns", "exclude"}:  # one name needs no brackets
+        rule = {"anyOf": [rule, {"type": "string"}]}
     return notes | (rule if key in NOT_SWEPT or not rule else {"anyOf": [rule, {"type": "array", "items": rule}]})

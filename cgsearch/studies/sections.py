@@ -34,12 +34,7 @@ def means(results: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def cells(results: pd.DataFrame, metric: str) -> pd.DataFrame:
     """The same as text. A cell says so if some of its runs failed or timed out, since its mean leaves them out."""
-    keys = [results["data"], results["method"]]
-    if metric == "graph":
-        graphs = results["graph"].dropna().replace("", "no edge").groupby(keys)
-        text = _grid(graphs.agg(lambda found: found.iloc[0] if found.nunique() == 1 else "varies"), results).fillna("")
-    else:
-        text = means(results, metric).map(lambda value: number(value, metric))
+    text = means(results, metric).map(lambda value: number(value, metric))
     for (data, method), runs in results[results["status"] != "ok"].groupby(["data", "method"]):
         counts = ", ".join(f"{count} {status}" for status, count in runs["status"].value_counts().items())
         text.loc[data, method] = f"{text.loc[data, method]} ({counts})".strip()
@@ -59,9 +54,24 @@ def upright(table: pd.DataFrame) -> pd.DataFrame:
     return table.T if table.shape[1] > table.shape[0] else table
 
 
+def table_of(results: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """What a person reads of one metric. For "graph", each distinct graph and the number of runs that found it."""
+    if metric != "graph":
+        return upright(cells(results, metric))
+    found = results.assign(graph=results["graph"].replace("", "no edge")).groupby(
+        ["method", "data", "graph"], sort=False
+    )
+    return found.size().reset_index(["data", "graph"], name="runs")[["data", "runs", "graph"]]
+
+
 def summarise(results: pd.DataFrame, metric: str) -> Section:
     figure = None if metric == "graph" else _plot(upright(means(results, metric)).dropna(how="all"), metric)
-    return Section(METRICS[metric], upright(cells(results, metric)), figure)
+    return Section(METRICS[metric], table_of(results, metric), figure)
+
+
+def measured(results: pd.DataFrame, metrics: list[str]) -> list[str]:
+    """Those of the metrics that some run has a value for."""
+    return [metric for metric in metrics if metric in results and results[metric].notna().any()]
 
 
 def _grid(values: pd.Series, results: pd.DataFrame) -> pd.DataFrame:
