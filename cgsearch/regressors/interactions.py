@@ -40,17 +40,17 @@ def joint_functions(work: Workspace, parents: Nodes, rank: int) -> tuple[Array, 
     points = np.concatenate([coordinates(work, parent) for parent in parents]) / (WIDTH * len(parents) ** 0.25)
     rank = min(rank * len(parents), rank * MOST // RANK, work.table.rows // 4 + 1)
     candidates = points[:, : CAND * rank]
-    root, order, found, _ = dpstrf(_gaussian_kernel(candidates, candidates), tol=1e-7, lower=1)
+    root, order, found, _ = dpstrf(_gaussian_kernel(candidates, candidates), tol=1e-5, lower=1)
     rank = min(rank, found)
     whitener = dtrtri(np.tril(root[:rank, :rank]), lower=1)[0]
-    functions = whitener @ _gaussian_kernel(candidates[:, order[:rank] - 1], points)
+    functions = whitener.astype(np.float32) @ _gaussian_kernel(candidates[:, order[:rank] - 1], points, np.float32)
     functions -= functions.mean(axis=1, keepdims=True)
     return functions, [rank // 3, rank - rank // 3] if BANDS == 2 else [rank]
 
 
-def _gaussian_kernel(a: Array, b: Array) -> Array:
+def _gaussian_kernel(a: Array, b: Array, dtype: type = float) -> Array:
     """exp(-|a - b|² / 2) between columns, with the squares folded into one matrix product."""
-    left = np.vstack([a, -0.5 * (a * a).sum(axis=0), np.ones(a.shape[1])])
-    right = np.vstack([b, np.ones(b.shape[1]), -0.5 * (b * b).sum(axis=0)])
+    left = np.vstack([a, -0.5 * (a * a).sum(axis=0), np.ones(a.shape[1])], dtype=dtype)
+    right = np.vstack([b, np.ones(b.shape[1]), -0.5 * (b * b).sum(axis=0)], dtype=dtype)
     exponent = left.T @ right
-    return np.exp(exponent, out=exponent)
+    return np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)

@@ -17,9 +17,12 @@ class Ridge(NamedTuple):
     """The Occam factor in nats: the Gaussian log-likelihood of the errors less the log marginal likelihood."""
     inverse: Array
     """L⁻¹, for LLᵀ = A. A row's leverage is |L⁻¹φ|²."""
+    ridges: Array
 
 
-def fit_ridge(features: Array, target: Array, sizes: Sequence[int], updates: int = 4) -> Ridge:
+def fit_ridge(
+    features: Array, target: Array, sizes: Sequence[int], updates: int = 4, start: Array | None = None
+) -> Ridge:
     """Regress a centred target y on centred features Φ, one a row, in consecutive groups of the given sizes.
 
     With the prior w ~ N(0, σ²/λ) and σ at its best, the log marginal likelihood is, up to a constant,
@@ -29,17 +32,18 @@ def fit_ridge(features: Array, target: Array, sizes: Sequence[int], updates: int
     Each group's λ follows MacKay's update λ ← γ (q / n) / |w|², where γ = Σ (1 - λ A⁻¹ᵢᵢ) counts its parameters.
     """
     rows = len(target)
-    gram, cross, total = features @ features.T, features @ target, float(target @ target)
+    gram, cross = (features @ features.T).astype(float), (features @ target.astype(features.dtype)).astype(float)
+    total = float(target @ target)
     if total == 0:
-        return Ridge(np.zeros(len(features)), 0.0, np.zeros_like(gram))
+        return Ridge(np.zeros(len(features)), 0.0, np.zeros_like(gram), np.ones(len(gram)))
     diagonal = gram.reshape(-1)[:: len(gram) + 1]
-    energy = diagonal * (1 + 1e-11)  # keeps collinear features factorable
+    energy = diagonal * (1 + 100 * np.finfo(features.dtype).eps.item())  # rounding must not make A indefinite
     group = np.arange(len(sizes)).repeat(sizes)
-    ridge = np.full(len(gram), 0.3)
+    ridge = np.full(len(gram), 0.3) if start is None else start
     for remaining in range(updates, -1, -1):
         np.add(energy, ridge, out=diagonal)
         root = dpotrf(gram.T, lower=1)[0]
-        inverse = dtrtri(root, lower=1)[0]
+        inverse = dtrtri(root, lower=1, overwrite_c=1)[0]
         weights = inverse @ cross @ inverse
         misfit = max(total - float(cross @ weights), 1e-12 * total)
         if remaining:
@@ -47,5 +51,5 @@ def fit_ridge(features: Array, target: Array, sizes: Sequence[int], updates: int
             proposed = used * (misfit / rows) / (np.bincount(group, weights * weights) + 1e-300)
             ridge = np.minimum(np.maximum(proposed, LEAST_RIDGE), MOST_RIDGE)[group]
     shrinkage = min(float(ridge @ (weights * weights)) / misfit, 1 - 1e-6)
-    cost = float(np.log(root.diagonal() ** 2 / ridge).sum() - rows * np.log1p(-shrinkage)) / 2
-    return Ridge(weights, cost, inverse)
+    cost = float(np.log(inverse.diagonal() ** 2 * ridge).sum() + rows * np.log1p(-shrinkage)) / -2
+    return Ridge(weights.astype(features.dtype), cost, inverse, ridge)

@@ -12,6 +12,8 @@ from cgsearch.structure import Nodes
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace
 
+UPD = 2
+
 
 class SparseGp(Regressor):
     """A low-rank Gaussian process: a line and a curve for each parent, and a surface over those that interact.
@@ -49,14 +51,16 @@ class SparseGp(Regressor):
         sizes = []
         for parent, block in zip(parents, blocks, strict=True):
             sizes += [len(block)] if work.table.levels[parent] else [1, len(block) - 1]
-        additive = np.concatenate(blocks, dtype=float)
+        additive = np.concatenate(blocks)
         ridge = fit_ridge(additive[:, :rows], target, sizes)
         if self.rank and len(parents) > 1:
             errors = target - ridge.weights @ additive[:, :rows]
             if joined := interacting(work, errors, parents):
                 surface, bands = joint_functions(work, joined, self.rank)
                 features = np.concatenate([additive, surface])
-                joint = fit_ridge(features[:, :rows], target, sizes + bands, updates=3)
+                joint = fit_ridge(
+                    features[:, :rows], target, sizes + bands, UPD, np.r_[ridge.ridges, np.full(len(surface), 0.1)]
+                )
                 left = target - joint.weights @ features[:, :rows]
                 if rows / 2 * np.log((errors @ errors) / (left @ left)) > joint.cost - ridge.cost:
                     return features, joint

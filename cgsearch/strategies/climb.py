@@ -12,7 +12,7 @@ LEAST_GAIN = 1e-6  # anything smaller is rounding
 PARENTS_TRIED = 3  # new parents that one step tries for a node, where the score ranks them
 import os
 
-REV = int(os.environ.get("REV", 1))
+REV = int(os.environ.get("REV", 0))
 SPREAD = int(os.environ.get("SPREAD", 0))
 
 

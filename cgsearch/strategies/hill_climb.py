@@ -13,6 +13,8 @@ from cgsearch.strategies.projection import project
 from cgsearch.structure import Structure
 
 SAMPLE_ROWS = 2000
+SHARE = 1
+KICK1 = 1
 
 
 class HillClimb(Strategy):
@@ -40,13 +42,15 @@ class HillClimb(Strategy):
         first, *later = [*domain.stages(), domain]
         restarts = self.restarts if self.restarts is not None else 2 ** (9 - domain.size) // 1 if domain.size > 5 else 8
         escapes = _Escapes(engine, first)
-        peaks = [escapes.peak(first.start())]
+        peaks = [escapes.peak(first.start()) if KICK1 or not later else ascend(engine, first, first.start())]
         for _ in range(int(restarts)):
             order = engine.rng.permutation(domain.size).tolist()
             peaks.append(escapes.peak(ascend(engine, first, first.start(), order)))
         graph = start = _best(engine, peaks)
         for stage in later:
-            graph = _Escapes(engine, stage).peak(project(engine, stage, graph))
+            graph = _Escapes(engine, stage, escapes.tried if SHARE and stage is not domain else None).peak(
+                project(engine, stage, graph)
+            )
         if domain.contains(start) and _best(engine, [graph, start]) != graph:
             graph = _Escapes(engine, domain).peak(start)
         return graph
@@ -55,9 +59,9 @@ class HillClimb(Strategy):
 class _Escapes:
     """Climbs and kicks in one domain. A kick is not tried twice in the same surroundings."""
 
-    def __init__(self, engine: Engine, domain: Domain) -> None:
+    def __init__(self, engine: Engine, domain: Domain, tried=None) -> None:
         self.engine, self.domain = engine, domain
-        self.tried: set[Hashable] = set()
+        self.tried: set[Hashable] = set() if tried is None else tried
 
     def peak(self, graph: Structure) -> Structure:
         """A graph that neither a move nor a kick improves."""

@@ -22,7 +22,7 @@ class Evidence(Score):
 
     penalty: float = Field(4.5, ge=0)
     """An arrow's price in nats, to which the log of the number of columns is added."""
-    least_gain: float = Field(0.002, ge=0)
+    least_gain: float = Field(0.007, ge=0)
     """The nats for each row that an edge must gain, so that more rows do not turn a slight misfit into edges."""
     max_rows: int = Field(50_000, ge=100)
     """Score a random sample of this many rows from a longer table."""
@@ -52,4 +52,4 @@ class Evidence(Score):
 
     def _link_price(self, table: Table) -> float:
         """A few nats below a straight-line arrow with its Occam factor, so that a link wins where no direction does."""
-        return self._arrow_price(table) + log(table.rows) / 2 - 3.5
+        return max(self.penalty + log(table.size) + log(table.rows) / 2 - 3.5, self.least_gain * table.rows / 2)

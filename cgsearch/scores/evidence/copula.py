@@ -5,10 +5,11 @@ from math import log1p
 import numpy as np
 
 from cgsearch.scores.covariance import fit_covariance
-from cgsearch.scores.evidence.nodes import error_scores, explain, reaches
+from cgsearch.scores.evidence.nodes import absorbed, error_scores, explain
 from cgsearch.structure import Component, Family, Pair
 from cgsearch.workspace import Workspace
 
+WORTH_A_REFIT = 4.0  # nats
 SHRINK = 1 - 1e-4  # keeps identical errors finite
 
 
@@ -22,10 +23,8 @@ def dependence(work: Workspace, component: Component) -> float:
     controls: dict[int, tuple[Family, ...]] = {}
     for link in component.links:
         for node, other in link, link[::-1]:
-            for parent in families[node].parents:
-                if parent not in families[other].parents and reaches(work, families[other], parent):
-                    controls[node] = (*controls.get(node, ()), families[other])
-                    break
+            if families[node].parents and absorbed(work, families[node], families[other]) > WORTH_A_REFIT:
+                controls[node] = (*controls.get(node, ()), families[other])
     plain = _copula(work, component, {})
     if not controls:
         return plain

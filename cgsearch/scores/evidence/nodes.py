@@ -4,13 +4,11 @@ import numpy as np
 
 from cgsearch.arrays import Array, normal_scores
 from cgsearch.errors import UserError
-from cgsearch.regressors.basis import coarse_basis
+from cgsearch.regressors.basis import COARSE_FUNCTIONS, coarse_basis
 from cgsearch.scores.evidence.categories import explain_categories
 from cgsearch.scores.evidence.numbers import Explained, explain_numbers
 from cgsearch.structure import Family
 from cgsearch.workspace import Workspace, cached
-
-LEAK = 25.0  # χ² on 4 degrees of freedom passes this once in 20,000
 
 
 @cached
@@ -31,7 +29,21 @@ def error_scores(work: Workspace, family: Family, controls: tuple[Family, ...]) 
 
 
 @cached
-def reaches(work: Workspace, family: Family, node: int) -> bool:
-    """Whether a family's error shows in a column, as it does in the family's own node and its descendants."""
+def absorbed(work: Workspace, family: Family, other: Family) -> float:
+    """About how many nats of dependence on another error a family's fit has absorbed.
+
+    If the parents explain a share R² of that error, a correlation r is left where a joint fit finds r² / (1 - R²).
+    """
+    rows = work.table.rows
+    share = min(sum(_share(work, other, parent) for parent in family.parents if parent not in other.parents), 0.9)
+    if share <= 0:
+        return 0.0
+    correlation = float(error_scores(work, family, ()) @ error_scores(work, other, ())) / rows
+    return rows / 2 * correlation**2 * share / (1 - share)
+
+
+@cached
+def _share(work: Workspace, family: Family, node: int) -> float:
+    """The share of a family's error that a column explains, beyond what chance might."""
     products = coarse_basis(work, node) @ error_scores(work, family, ())
-    return bool(products @ products > LEAK * work.table.rows)
+    return max(float(products @ products) / work.table.rows - 4 * COARSE_FUNCTIONS, 0) / work.table.rows

@@ -25,7 +25,7 @@ def explain_numbers(work: Workspace, family: Family, controls: Array | None = No
     for target in targets(work, family.node):
         errors, cost = regress_controlled(work, target.values, family.parents, controls)
         models.append(Explained(log_likelihood(errors) - cost + target.log_jacobian, errors))
-        if scaled := rescale(work, errors, family.parents):
+        if scaled := rescale(work, errors, target.values - errors, family.parents):
             nats = log_likelihood(scaled.errors) - cost - scaled.cost + target.log_jacobian
             models.append(Explained(nats, scaled.errors))
     return max(models, key=lambda model: model.nats)
