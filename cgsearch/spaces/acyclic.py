@@ -47,6 +47,13 @@ class Dags(AcyclicMixedGraphs):
         return ()
 
 
+class BowFreeGraphs(AcyclicMixedGraphs):
+    """aADMGs with one edge a pair at most: the chain graphs, and those that lie between them."""
+
+    name = "bow-free"
+    marks = (*Space.marks, LINK)
+
+
 class ChainGraphs(Space):
     """AMP chain graphs: one edge a pair at most, and no cycle along arrows and undirected edges that has an arrow."""
 
@@ -72,7 +79,7 @@ class ChainGraphs(Space):
         return count_chain_graphs(size)
 
     def stages(self) -> tuple[Space, ...]:
-        return Dags(), AcyclicMixedGraphs()
+        return Dags(), BowFreeGraphs()
 
 
 def _has_detour(start: int, goal: int, *steps: Sequence[Nodes]) -> bool:
