@@ -57,7 +57,7 @@ def parse_yaml(text: str, source: str, as_text: bool = False) -> Document:
         context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         hint = " Indent with spaces, not tabs." if re.match(r" *\t", [*text.splitlines(), ""][line:][0]) else ""
         raise UserError(f"{source}, line {line + 1}: {error.problem}{context}.{hint}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # a wrong tag raises the last three
         raise UserError(f"{source} is not valid YAML: {str(error).splitlines()[0]}.") from None
 
 

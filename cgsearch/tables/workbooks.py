@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from dataclasses import replace
+from functools import partial
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -25,9 +26,10 @@ def read_workbook(content: bytes, wanted: str | None) -> Sheet:
             raise unknown("sheet", wanted, book.sheet_names)
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         names = [wanted] if wanted else visible or book.sheet_names
-        sheets = map(book.get_sheet_by_name, names)
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
+        sheets = map(load, names)
         large = (sheet for sheet in sheets if sheet.height > FEWEST_ROWS and sheet.width >= FEWEST_COLUMNS)
-        chosen = next(large, None) or book.get_sheet_by_name(names[0])
+        chosen = next(large, None) or load(names[0])
         check_size(chosen.height, chosen.width)
         rows = chosen.iter_rows() if chosen.height else ()
         sheet = read_rows([_as_text(cell) for cell in row] for row in rows)

@@ -1,0 +1,70 @@
+"""Exact relations are found, and nothing else is taken for one."""
+
+import numpy as np
+import pytest
+
+from cgsearch.tables import prepare
+
+
+def exact(rng, rows):
+    (a, b), (p, q) = rng.normal(size=(2, rows)), rng.lognormal(size=(2, rows))
+    height, weight = rng.normal(1.7, 0.1, rows).round(2), rng.normal(75, 12, rows).round(1)
+    items, group = rng.integers(1, 6, (12, rows)), rng.integers(0, 4, rows)
+    return {
+        "multiple": [a, a / 2],
+        "sum": [a, b, a + b],
+        "all rounded": [a.round(1), b.round(1), (a + b).round(1)],
+        "rounded, then rescaled": [a.round(2) * np.pi + 100, b.round(2), (a + b).round(2)],
+        "single precision": [column.astype(np.float32) for column in (a + 100, b, a + b)],
+        "significant digits": [[float(f"{value:.4g}") for value in column] for column in (p, q, p + q)],
+        "ratio": [height, weight, (weight / height**2).round(1)],
+        "logarithm": [p, np.log(p).round(3)],
+        "total of ratings": [*items, items.sum(axis=0)],
+        "indicators": [group == level for level in range(4)],
+        "name and code": [group, np.array(["d", "a", "c", "b"])[group]],
+        "two relations that share a column": [a, b, a + b, 3 * a],
+    }
+
+
+def inexact(rng, rows):
+    a, b, noise = rng.normal(size=(3, rows))
+    dose, heavy = rng.integers(1, 50, rows), rng.standard_cauchy(rows) ** 3
+    return {
+        "very little noise": [a, b, a + b + 1e-4 * noise],
+        "noise above the rounding": [a.round(3), (a + 0.01 * noise).round(3)],
+        "an exact dose with a noisy effect": [dose, dose + 0.1 * noise],
+        "noise as large as rounding": [dose, dose + 0.3 * noise],
+        "heavy tails": [heavy.round(1), (heavy + noise).round(1)],
+        "a wild row": list(np.column_stack([[999] * 3, rng.poisson(0.7, (3, rows - 1))])),
+        "rare events": list(rng.random((20, rows)) < 2 / rows),
+        "ratings": list(rng.integers(1, 6, (30, rows))),
+        "many columns": list(rng.normal(size=(60, rows)).round(1)),
+    }
+
+
+def groups(columns, rng):
+    data = {f"x{place:02}": column for place, column in enumerate(columns)}
+    return prepare(data | {"other": rng.normal(size=len(columns[0]))}).determined, tuple(data)
+
+
+@pytest.mark.parametrize("case", exact(np.random.default_rng(), 9))
+def test_an_exact_relation_is_found(case):
+    rng = np.random.default_rng(0)
+    found, names = groups(exact(rng, 500)[case], rng)
+    assert found == [names]
+
+
+@pytest.mark.parametrize("rows", [10, 30, 500])
+@pytest.mark.parametrize("case", inexact(np.random.default_rng(), 9))
+def test_no_relation_is_made_up(case, rows):
+    for rng in map(np.random.default_rng, range(3)):
+        assert groups(inexact(rng, rows)[case], rng)[0] == []
+
+
+def test_relations_are_found_and_kept_with_more_columns_than_rows():
+    values = np.random.default_rng(0).normal(size=(30, 200))
+    values[:, 7], values[:, 150] = values[:, 3] / 2, values[:, 20] - values[:, 21]
+    prepared = prepare(values)
+    assert prepared.determined == [("150", "20", "21"), ("3", "7")]
+    assert prepared.table.size == 200
+    assert prepared.notices[0].endswith("[150, 20, 21], [3, 7].")
