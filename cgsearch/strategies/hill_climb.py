@@ -6,15 +6,17 @@ from pydantic import Field
 
 from cgsearch.domain import Domain
 from cgsearch.engine import Engine
+from cgsearch.ranking import DIGITS
 from cgsearch.strategies.base import Strategy
 from cgsearch.strategies.climb import LEAST_GAIN, ascend
-from cgsearch.strategies.kicks import kicks, repair
+from cgsearch.strategies.kicks import Kick, kicks
 from cgsearch.strategies.projection import project
+from cgsearch.strategies.repair import repair
 from cgsearch.structure import Structure
 
 SAMPLE_ROWS = 2000
-SHARE = 1
-KICK1 = 1
+KICK1 = 0
+KICK2 = 0
 
 
 class HillClimb(Strategy):
@@ -25,7 +27,7 @@ class HillClimb(Strategy):
     escapes: bool = True
     """With false, one plain greedy climb."""
     restarts: int | None = Field(None, ge=0)
-    """Further climbs, each along a random order of the nodes. By default, more where there are fewer columns."""
+    """Further climbs, each along a random order of the nodes. By default 8 up to six columns, and none from ten."""
 
     def search(self, engine: Engine) -> None:
         domain = engine.domain
@@ -40,28 +42,37 @@ class HillClimb(Strategy):
         """The best member found by climbing through the domain's stages."""
         domain = engine.domain
         first, *later = [*domain.stages(), domain]
-        restarts = self.restarts if self.restarts is not None else 2 ** (9 - domain.size) // 1 if domain.size > 5 else 8
+        restarts = min(8, 2**9 >> domain.size) if self.restarts is None else self.restarts
         escapes = _Escapes(engine, first)
-        peaks = [escapes.peak(first.start()) if KICK1 or not later else ascend(engine, first, first.start())]
-        for _ in range(int(restarts)):
-            order = engine.rng.permutation(domain.size).tolist()
-            peaks.append(escapes.peak(ascend(engine, first, first.start(), order)))
-        graph = start = _best(engine, peaks)
-        for stage in later:
-            graph = _Escapes(engine, stage, escapes.tried if SHARE and stage is not domain else None).peak(
-                project(engine, stage, graph)
-            )
-        if domain.contains(start) and _best(engine, [graph, start]) != graph:
-            graph = _Escapes(engine, domain).peak(start)
-        return graph
+        orders = [None, *(engine.rng.permutation(domain.size).tolist() for _ in range(restarts))]
+        peaks = [ascend(engine, first, first.start(), order) for order in orders]
+        if KICK1 or not later:
+            peaks = [escapes.peak(graph) for graph in peaks]
+        graph = _best(engine, peaks)
+        if not later:
+            return graph
+        escapes = _Escapes(engine, domain)
+        wide = _Escapes(engine, later[0])
+        while True:
+            before = graph
+            for stage in later:
+                graph = ascend(engine, stage, project(engine, stage, graph))
+                if KICK2 and stage is not domain:
+                    graph = wide.peak(graph)
+            graph = _best(engine, [before, graph])
+            graph = ascend(engine, domain, graph)
+            kicked = escapes._kicked(graph)
+            if kicked == graph:
+                return graph
+            graph = kicked
 
 
 class _Escapes:
     """Climbs and kicks in one domain. A kick is not tried twice in the same surroundings."""
 
-    def __init__(self, engine: Engine, domain: Domain, tried=None) -> None:
+    def __init__(self, engine: Engine, domain: Domain) -> None:
         self.engine, self.domain = engine, domain
-        self.tried: set[Hashable] = set() if tried is None else tried
+        self.failed: set[Hashable] = set()
 
     def peak(self, graph: Structure) -> Structure:
         """A graph that neither a move nor a kick improves."""
@@ -72,39 +83,22 @@ class _Escapes:
                 return graph
             graph = kicked
 
-    def _kicked(self, graph: Structure) -> Structure:
-        """The graph after each kick that still gains once the better ones are made."""
-        fresh = {}
-        for pair in graph.pairs:
-            for kick in kicks(self.domain, graph, *pair):
-                surroundings = (
-                    kick,
-                    *(
-                        (
-                            graph.parents[a],
-                            graph.parents[b],
-                            graph.neighbours[a],
-                            graph.neighbours[b],
-                            graph.children[a],
-                            graph.children[b],
-                        )
-                        for a, b, _ in kick
-                    ),
-                )
-                if surroundings not in self.tried:
-                    fresh[kick] = surroundings
-        climbs = repair(self.engine, self.domain, graph, list(fresh))
-        for climb, surroundings in sorted(
-            zip(climbs, fresh.values(), strict=True), key=lambda pair: -round(pair[0].gain, 7)
-        ):
+    def _kicked(self, start: Structure) -> Structure:
+        """The graph after each repaired kick that still gains once the better ones are made."""
+        possible = [kick for pair in start.pairs for kick in kicks(self.domain, start, *pair)]
+        fresh = [kick for kick in possible if _surroundings(start, kick) not in self.failed]
+        graph = start
+        for climb in sorted(repair(self.engine, self.domain, start, fresh), key=lambda c: -round(c.gain, DIGITS)):
             if climb.gain < LEAST_GAIN:
-                self.tried.add(surroundings)
-            elif (
-                self.domain.contains(graph.apply(*climb.moves))
-                and self.engine.gains([(graph, climb.moves)])[0] > LEAST_GAIN
-            ):
-                graph = graph.apply(*climb.moves)
+                self.failed.add(_surroundings(start, climb.kick))
+            elif self.domain.contains(changed := graph.apply(*climb.moves)):
+                [gain] = self.engine.gains([(graph, climb.moves)])
+                graph = changed if gain > LEAST_GAIN else graph
         return graph
+
+
+def _surroundings(graph: Structure, kick: Kick) -> Hashable:
+    return kick, *(field[node] for move in kick for node in move[:2] for field in graph)
 
 
 def _best(engine: Engine, graphs: list[Structure]) -> Structure:

@@ -1,10 +1,8 @@
 """Kicks: join a pair in another way, whatever that costs, and repair the graph around it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from cgsearch.domain import Domain
-from cgsearch.engine import Engine
-from cgsearch.strategies.climb import SPREAD, Climb, advance
 from cgsearch.structure import BACKWARD, FORWARD, NO_EDGE, Move, Structure, reach
 
 Kick = tuple[Move, ...]
@@ -24,31 +22,6 @@ def kicks(domain: Domain, graph: Structure, a: int, b: int) -> list[Kick]:
                 ways = [_equivalent(graph, cause, effect), *(() if direct else _reorderings(graph, cause, effect))]
                 found += [(move, *others) for others in ways if others and _legal(domain, graph, (move, *others))]
     return list(dict.fromkeys(found))
-
-
-def repair(engine: Engine, domain: Domain, graph: Structure, chosen: Sequence[Kick]) -> list[Climb]:
-    """For each kick, the climb that follows it around the nodes it touched. The kicked pair stays as kicked."""
-    climbs = []
-    for kick, gain in zip(chosen, engine.gains([(graph, kick) for kick in chosen]), strict=True):
-        a, b, _ = kick[0]
-        nodes = {node for move in kick for node in move[:2]}
-        nearby = sorted(graph.adjacent(a) | graph.adjacent(b))
-        climbs.append(
-            Climb(
-                domain,
-                graph.apply(*kick),
-                focus=nodes,
-                scope=nodes | set(nearby) if SPREAD else nodes,
-                held=frozenset([(a, b), (b, a)]),
-                link_candidates={a: nearby, b: nearby},
-                gain=gain,
-                moves=list(kick),
-            )
-        )
-    active = climbs
-    while active:
-        active = advance(engine, active)
-    return climbs
 
 
 def _legal(domain: Domain, graph: Structure, kick: Kick) -> bool:
@@ -93,7 +66,7 @@ def _equivalent(graph: Structure, cause: int, effect: int) -> list[Move]:
 
 def _unrolled(graph: Structure, first: int, second: int) -> list[Move]:
     """Arrows for the other links of a component, by maximum cardinality search: no collider where it is chordal."""
-    order, waiting = [first, second], reach([first], graph.neighbours) - {first, second}
+    waiting = reach([first], graph.neighbours) - {first, second}
     moves = []
     while waiting:
         node = max(sorted(waiting), key=lambda node: sum(other not in waiting for other in graph.neighbours[node]))

@@ -3,7 +3,8 @@
 from typing import Literal, NamedTuple
 
 from cgsearch.engine import Engine
-from cgsearch.strategies.kicks import kicks, repair
+from cgsearch.strategies.kicks import kicks
+from cgsearch.strategies.repair import repair
 from cgsearch.structure import FORWARD, LINK, Move, Structure
 
 DECISIVE = {FORWARD: 8.0, LINK: 10.0}
