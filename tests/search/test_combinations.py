@@ -59,3 +59,17 @@ def test_the_gains_along_a_random_walk_add_up_to_a_fresh_evaluation(score):
             graph = graph.apply(move)
         named = cgsearch.Graph.from_structure(graph, plan.problem.table.names)
         assert total == pytest.approx(cgsearch.evaluate(data, named, score=score), rel=1e-9)
+
+
+def test_hill_climbing_ends_when_gains_do_not_add_up():
+    class OneEdge(cgsearch.Score):
+        """Any one edge gains, and any two lose, however far apart."""
+
+        def terms(self, graph, nodes):
+            return [graph.edge_count]
+
+        def value(self, work, term):
+            return -(abs(term - 1.0) ** 2)
+
+    result = cgsearch.learn(table(50, 4), space="dag", score=OneEdge(), time_limit=10)
+    assert result.finished and result.score == 0
