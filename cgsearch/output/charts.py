@@ -1,7 +1,7 @@
 """The report's small charts, as the coordinates that its template draws."""
 
 from collections.abc import Sequence
-from itertools import chain, cycle, repeat
+from itertools import chain, cycle, product, repeat
 from math import floor, isfinite, log10
 from typing import NamedTuple
 
@@ -38,14 +38,14 @@ class Axis:
 
     def ticks(self) -> list[tuple[float, str]]:
         """Two to four round numbers."""
-        rough = (self.high - self.low) / 4
-        power = floor(log10(rough))
-        step = next(factor * 10.0**power for factor in (1, 2, 5, 10) if factor * 10.0**power >= rough)
-        values = [step * index for index in range(floor(self.low / step) + 1, floor(self.high / step) + 1)]
-        largest = max(abs(self.low), abs(self.high))
-        style = (
-            f"z,.{max(-floor(log10(step)), 0)}f" if 1e-3 < largest < 1e6 else f"z.{floor(log10(largest)) - power + 1}g"
-        )
+        top = floor(log10(self.high - self.low))
+        for power, factor in product((top, top - 1), (5, 2, 1)):
+            step = factor * 10.0**power
+            values = [step * index for index in range(floor(self.low / step) + 1, floor(self.high / step) + 1)]
+            if len(values) > 1:
+                break
+        magnitude = floor(log10(max(map(abs, values))))
+        style = f"z,.{max(-power, 0)}f" if -4 < magnitude < 5 else f"z.{magnitude - power + 1}g"
         return [(self(value), format(value, style)) for value in values]
 
 

@@ -68,7 +68,7 @@ def to_csv(record: Record) -> str:
         [*map(inert, row.values()), edge.reading] for row, edge in zip(edge_rows(record), record.edges, strict=True)
     )
     csv.writer(text).writerows([[*edge_columns(record), "reading"], *rows])
-    return text.getvalue()
+    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()  # without the mark, Excel garbles UTF-8
 
 
 def to_networkx(record: Record) -> "nx.MultiDiGraph":

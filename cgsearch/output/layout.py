@@ -6,8 +6,10 @@ it passes, order each layer to avoid crossings, and slide the nodes sideways to 
 
 from bisect import bisect, insort
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise, product
 from math import sqrt
+from operator import itemgetter
+from statistics import fmean
 from typing import NamedTuple
 
 import networkx as nx
@@ -17,11 +19,12 @@ from scipy.sparse import block_array, coo_array, eye_array
 
 from cgsearch.structure import Pair
 
+PAGE_WIDTH = 1000.0
 NODE_GAP = 26.0
 THREAD_GAP = 14.0
 PART_GAP = 44.0
 LINK_GAP = 58.0  # room for an undirected edge between two nodes of one layer
-EFFORT = 60_000  # places times sweeps that the search for an order may spend
+EFFORT = 40_000  # places times sweeps that the search for an order may spend
 SWEEPS = 8
 MOST_STARTS = 30
 
@@ -52,7 +55,7 @@ def lay_out(widths: Sequence[float], arrows: Sequence[Pair], links: Sequence[Pai
         layouts.append(_connected([widths[node] for node in part], *own))
 
     room = max([least_width, 130 * sqrt(len(widths)), *(layout.width for layout in layouts)])
-    nodes, routes = {}, {}
+    nodes, routes = dict[int, Place](), dict[int, list[Place]]()
     left, top, bottom, width = 0.0, 0, 0, 0.0
     for part, layout in zip(parts, layouts, strict=True):
         if left + layout.width > room:
@@ -73,7 +76,7 @@ def _connected(widths: list[float], arrows: list[Pair], links: list[Pair]) -> La
     size = len(widths)
     if size == 1:
         return Layout([Place(widths[0] / 2, 0)], [], widths[0])
-    layer = _layers(size, arrows, links)
+    layer = _layers(widths, arrows, links)
     threads = []
     for a, b in arrows + links:
         passed = range(layer[a], layer[b], 1 if layer[a] < layer[b] else -1)[1:]
@@ -87,12 +90,12 @@ def _connected(widths: list[float], arrows: list[Pair], links: list[Pair]) -> La
     return Layout(places[:size], [[places[at] for at in thread] for thread in threads], float((x + spans / 2).max()))
 
 
-def _layers(size: int, arrows: list[Pair], links: list[Pair]) -> list[int]:
+def _layers(widths: list[float], arrows: list[Pair], links: list[Pair]) -> list[int]:
     """The layers that make the edges shortest, with every arrow going down (Gansner and others, 1993).
 
     The linear programme has a length ℓ ≥ |layer(b) - layer(a)| for each edge, and its corners are whole numbers.
     """
-    graph = nx.DiGraph(arrows)
+    size, graph = len(widths), nx.DiGraph(arrows)
     graph.add_nodes_from(range(size))
     rank = {node: index for index, node in enumerate(reversed(list(nx.dfs_postorder_nodes(graph))))}
     downward = [(a, b) if rank[a] < rank[b] else (b, a) for a, b in arrows]  # a plugin's space may hold cycles
@@ -106,18 +109,20 @@ def _layers(size: int, arrows: list[Pair], links: list[Pair]) -> list[int]:
         np.r_[np.zeros(2 * count), -np.ones(len(arrows))],
     )
     layer = np.rint(solution.x[:size] - solution.x[:size].min()).astype(int).tolist()
-    return _narrowed(layer, sorted(downward, key=lambda arrow: rank[arrow[0]]))
+    return _narrowed(layer, widths, sorted(downward, key=lambda arrow: rank[arrow[0]]))
 
 
-def _narrowed(layer: list[int], arrows: list[Pair]) -> list[int]:
+def _narrowed(layer: list[int], widths: list[float], arrows: list[Pair]) -> list[int]:
     """Push nodes down from layers too wide to read, those with fewest children first. Arrows come in causal order."""
-    most = max(7, round(1.15 * sqrt(len(layer))))
+    room = max(PAGE_WIDTH, 15 * sqrt(sum(widths)))
     children = np.bincount([a for a, _ in arrows], minlength=len(layer))
     level = 0
     while level <= max(layer):
         members = sorted((node for node, own in enumerate(layer) if own == level), key=lambda node: -children[node])
-        for node in members[most:]:
-            layer[node] += 1
+        for node, left in zip(
+            members, accumulate((widths[node] + NODE_GAP for node in members), initial=0.0), strict=False
+        ):
+            layer[node] += left > room
         for a, b in arrows:
             layer[b] = max(layer[b], layer[a] + 1)
         level += 1
@@ -125,40 +130,61 @@ def _narrowed(layer: list[int], arrows: list[Pair]) -> list[int]:
 
 
 def _order(layer: list[int], steps: list[Pair]) -> list[list[int]]:
-    """Each layer from left to right: the least tangled order met while sorting by the mean place of neighbours."""
-    above, below, beside = ([list[int]() for _ in layer] for _ in range(3))
-    for a, b in steps + [step[::-1] for step in steps]:
-        (above if layer[b] < layer[a] else below if layer[b] > layer[a] else beside)[a].append(b)
-    rows = [list[int]() for _ in range(max(layer) + 1)]
-    for node, level in enumerate(layer):
-        rows[level].append(node)
-    place = [0.0] * len(layer)
-
-    def arrange(row: list[int], keys: Sequence[float]) -> None:
-        row[:] = [node for _, node in sorted(zip(keys, row, strict=True), key=lambda pair: pair[0])]
-        for index, node in enumerate(row):
-            place[node] = index - len(row) / 2
-
-    def tangle() -> float:
-        crossed = sum(crossings([(place[a], place[b]) for a in row for b in below[a]]) for row in rows)
-        return crossed + sum(abs(place[a] - place[b]) - 1 for a, others in enumerate(beside) for b in others) / 2
-
-    rng, best = np.random.default_rng(0), (np.inf, rows)
+    """Each layer from left to right: the least tangled order met in sweeps from several random starts."""
+    order, rng = _Order(layer, steps), np.random.default_rng(0)
+    least, best = np.inf, order.rows
     for _ in range(np.clip(EFFORT // (SWEEPS * len(layer)), 1, MOST_STARTS)):
-        for row in rows:
-            arrange(row, rng.random(len(row)).tolist())
+        for row in order.rows:
+            order.sort(row, rng.random(len(row)).tolist())
         for sweep in range(SWEEPS):
-            for row in rows[:: -1 if sweep % 2 else 1]:
-                guides = ((below if sweep % 2 else above)[node] + beside[node] for node in row)
-                pulls = (
-                    near + [node] * (not near or bool(beside[node])) for node, near in zip(row, guides, strict=True)
-                )
-                arrange(row, [sum(place[other] for other in pull) / len(pull) for pull in pulls])
-            if (cost := tangle()) < best[0]:
-                best = cost, [row.copy() for row in rows]
-            if cost == 0:
-                return best[1]
-    return best[1]
+            order.sweep(downward=sweep % 2 == 0)
+            if (tangle := order.tangle()) < least:
+                least, best = tangle, [row.copy() for row in order.rows]
+            if least == 0:
+                return best
+    return best
+
+
+class _Order:
+    """The nodes of each layer from left to right."""
+
+    def __init__(self, layer: list[int], steps: list[Pair]) -> None:
+        self.above, self.below, self.beside = ([list[int]() for _ in layer] for _ in range(3))
+        for a, b in steps + [step[::-1] for step in steps]:
+            (self.above if layer[b] < layer[a] else self.below if layer[b] > layer[a] else self.beside)[a].append(b)
+        self.rows = [list[int]() for _ in range(max(layer) + 1)]
+        for node, level in enumerate(layer):
+            self.rows[level].append(node)
+        self.place = [0.0] * len(layer)
+
+    def sort(self, row: list[int], keys: Sequence[float]) -> None:
+        row[:] = [node for _, node in sorted(zip(keys, row, strict=True), key=itemgetter(0))]
+        for index, node in enumerate(row):
+            self.place[node] = index - len(row) / 2
+
+    def sweep(self, downward: bool) -> None:
+        """Sort each layer by the mean place of its nodes' neighbours, then swap pairs while that uncrosses edges."""
+        guides = self.above if downward else self.below
+        for row in self.rows if downward else self.rows[::-1]:
+            pulls = ((guides[node] or [node]) + self.beside[node] for node in row)
+            self.sort(row, [fmean(self.place[other] for other in pull) for pull in pulls])
+        for row in self.rows * 3:
+            for at in range(len(row) - 1):
+                a, b = row[at : at + 2]
+                if self._gain_from_swap(a, b) > 0:
+                    row[at : at + 2], self.place[a], self.place[b] = (b, a), self.place[b], self.place[a]
+
+    def tangle(self) -> float:
+        """The crossings, and the places that edges within a layer must pass."""
+        place = self.place
+        crossed = sum(crossings([(place[a], place[b]) for a in row for b in self.below[a]]) for row in self.rows)
+        return crossed + sum(abs(place[a] - place[b]) - 1 for a, others in enumerate(self.beside) for b in others) / 2
+
+    def _gain_from_swap(self, a: int, b: int) -> int:
+        """For a just left of b."""
+        ends = [*product(self.above[a], self.above[b]), *product(self.below[a], self.below[b])]
+        ends += [(x, b) for x in self.beside[a]] + [(a, y) for y in self.beside[b]]
+        return sum((self.place[x] > self.place[y]) - (self.place[x] < self.place[y]) for x, y in ends)
 
 
 def crossings(segments: list[tuple[float, float]]) -> int:

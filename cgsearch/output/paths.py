@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from statistics import fmean
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,17 +16,31 @@ Path = list[Point]
 """A start, then two control points and an end for each cubic Bézier piece."""
 
 BOX_HEIGHT = 30
-LAYER_STEP = 88
+BARE_STEP, LEAST_STEP, MOST_STEP = 52, 88, 190
 PORT_GAP = 15
 CLEARANCE = 14
 
 
+def layer_heights(layout: Layout) -> list[float]:
+    """The y of each layer. Edges that run nearly level are hard to follow, so those that travel far get more room."""
+    travels = defaultdict[int, list[float]](list)
+    for route in layout.routes:
+        for a, b in pairwise(route):
+            travels[max(a.layer, b.layer)].append(abs(a.x - b.x))
+    steps = [
+        min(max(40 + 0.6 * fmean(travels[layer]), LEAST_STEP), MOST_STEP) if travels[layer] else BARE_STEP
+        for layer in range(1, max((node.layer for node in layout.nodes), default=0) + 1)
+    ]
+    return list(accumulate(steps, initial=0.0))
+
+
 def trace_edges(layout: Layout, pairs: Sequence[Pair], widths: Sequence[float]) -> list[Path]:
     """A smooth path for each edge. Those that share a side of a box meet it at different points."""
-    routes = [[complex(x, layer * LAYER_STEP) for x, layer in route] for route in layout.routes]
+    heights = layer_heights(layout)
+    routes = [[complex(x, heights[layer]) for x, layer in route] for route in layout.routes]
     rows = defaultdict[float, list[float]](list)
     for x, layer in layout.nodes:
-        rows[layer * LAYER_STEP].append(x)
+        rows[heights[layer]].append(x)
 
     paths, sides = {}, defaultdict(list)
     for index, (route, (a, b)) in enumerate(zip(routes, pairs, strict=True)):
@@ -53,7 +68,7 @@ def _curve(route: list[Point]) -> Path:
     """An arch over one layer; or a path that is upright wherever it passes a layer, and so misses the boxes."""
     first, last = route[0], route[-1]
     if first.imag == last.imag:
-        lift = 1j * min(22 + abs(last - first) / 14, LAYER_STEP * 0.6)
+        lift = 1j * min(22 + abs(last - first) / 14, LEAST_STEP * 0.6)
         return [first, first - lift, last - lift, last]
     down = 1j if last.imag > first.imag else -1j
     path = [first]

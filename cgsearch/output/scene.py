@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from cgsearch.output import words
 from cgsearch.output.layout import lay_out
-from cgsearch.output.paths import BOX_HEIGHT, LAYER_STEP, Path, Point, clear_spots, line, trace_edges
+from cgsearch.output.paths import BOX_HEIGHT, Path, Point, clear_spots, layer_heights, line, trace_edges
 from cgsearch.output.record import Edge, Kind, Reading, Record
 
 FONT = 14
@@ -79,12 +79,16 @@ def compose(record: Record, magnified: bool = False) -> Scene:
         for pair in pairs
     ]
 
-    widths = [max(text_width(label, FONT) + 22, 44) for label in labels]
+    widths = [
+        max(text_width(label, FONT) + 22, 44, min(11 * len(parents) + 10, 160))  # room for the arrowheads
+        for label, parents in zip(labels, structure.parents, strict=True)
+    ]
     layout = lay_out(widths, arrows, links, LEAST_WIDTH)
     key = _key(record, bool(misfits), magnified)
     width = max([layout.width, *(KEY_INDENT + text_width(text, SMALL_FONT) for _, text in key)]) + 2 * MARGIN
     paths = trace_edges(layout, arrows + links, widths)
-    centres = [complex(x, layer * LAYER_STEP) for x, layer in layout.nodes]
+    heights = layer_heights(layout)
+    centres = [complex(x, heights[layer]) for x, layer in layout.nodes]
     top = min([-BOX_HEIGHT / 2, *(point.imag for path in paths for point in path)])
     shift = complex((width - layout.width) / 2, MARGIN - top)
 
@@ -123,11 +127,9 @@ def _edge(edge: Edge | None, path: Path, spot: Point) -> list[Item]:
     colour, undecided = words.COLOURS[edge.reading], edge.reading == "undecided"
     width = 0.7 + 0.95 * log10(min(max(edge.evidence or 0, 5), 2000) / 2.5)
     dashes = (2.0, 3.0) if undecided else (7.0, 4.0) if edge.kind == "undirected" else ()
-    items = (
-        _arrow(path, colour, width, dashes, undecided)
-        if edge.kind == "directed"
-        else [Shape(path, colour, width, dashes)]
-    )
+    items: list[Item] = [Shape(path, colour, width, dashes)]
+    if edge.kind == "directed":
+        items = _arrow(path, colour, width, dashes, hollow=undecided)
     if undecided:
         items += [Box(spot, complex(BADGE, BADGE), BADGE / 2, PAPER, colour), Text(spot, "?", SMALL_FONT - 1)]
     return items
@@ -164,7 +166,7 @@ def _key(record: Record, misfits: bool, magnified: bool) -> list[tuple[Edge | st
     examples = {edge.reading: edge.model_copy(update={"evidence": 30.0}) for edge in reversed(record.edges)}
     key: list[tuple[Edge | str | None, str]] = [(examples[r], text) for r, text in CAPTIONS.items() if r in examples]
     if magnified:
-        key.append(("error", "error: all that moves a variable but its causes in the table"))
+        key.append(("error", "error: whatever else moves a variable"))
     if misfits:
         key.append(("misfit", "the model does not fit here"))
     if not record.finished:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from cgsearch.output import words
-from cgsearch.output.record import Bootstrap, Record
+from cgsearch.output.record import Record
 
 LINE = 100
 
@@ -24,9 +24,8 @@ def _paragraphs(record: Record) -> Iterator[str]:
         if alone := words.unlinked(record):
             yield _wrap(f"Linked to nothing: {words.listed(alone)}.")
     if record.bootstrap:
-        yield _wrap(f"{words.bootstrap_note(record.bootstrap)} {_consensus(record, record.bootstrap)}")
-    if record.check:
-        yield _wrap(words.verdict(record.check))
+        yield "\n".join(map(_wrap, words.bootstrap_notes(record, record.bootstrap)))
+    yield _wrap(words.verdict(record.check))
 
 
 def _edge_table(record: Record) -> str:
@@ -54,12 +53,6 @@ def _column(title: str, cells: list[str], right: bool = False) -> list[str]:
     widest = max(map(words.width, [title, *cells]))
     gaps = ((cell, " " * (widest - words.width(cell))) for cell in [title, *cells])
     return [gap + cell if right else cell + gap for cell, gap in gaps]
-
-
-def _consensus(record: Record, bootstrap: Bootstrap) -> str:
-    changes = zip(("adds", "drops"), words.differences(record, bootstrap.consensus), strict=True)
-    told = " and ".join(f"{verb} {words.listed(edges)}" for verb, edges in changes if edges)
-    return f"Their consensus {told or 'is this graph'}."
 
 
 def _wrap(text: str) -> str:

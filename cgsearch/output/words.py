@@ -102,14 +102,24 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:z.0%}"
 
 
-def bootstrap_note(bootstrap: Bootstrap) -> str:
-    return (
+def bootstrap_notes(record: Record, bootstrap: Bootstrap) -> list[str]:
+    """What the frequencies mean, how the consensus differs, and which claims most resamples do not repeat."""
+    changes = zip(("adds", "drops"), differences(record, bootstrap.consensus), strict=True)
+    told = "; it ".join(f"{verb} {listed(edges)}" for verb, edges in changes if edges)
+    notes = [
         f"Found is the share of {count(bootstrap.resamples, 'resample')} of {count(bootstrap.rows, 'row')} that join"
-        " the two. Same way is the share of those that agree on how."
-    )
+        " the two. Same way is the share of those that agree on how.",
+        f"The resamples' consensus {told or 'is this graph'}.",
+    ]
+    shares = zip(record.edges, frequencies(bootstrap, record.edges), strict=True)
+    if shaky := [phrase(edge) for edge, (found, same) in shares if edge.decided and found * (same or 0) < 0.5]:
+        notes.append(f"Decided, yet most resamples disagree: {listed(shaky)}.")
+    return notes
 
 
-def verdict(check: Check) -> str:
+def verdict(check: Check | None) -> str:
+    if check is None:
+        return "Model check: not run. It needs a finished search and a few dozen rows."
     if not check.failures:
         return "Model check: passed. What the graph leaves unexplained looks like independent noise."
     return (

@@ -66,7 +66,7 @@ def _curve(work: Workspace, parent: int, effect: Array, errors: Array, points: i
 
 
 def _pairs(x: Array, y: Array) -> list[tuple[float, float]]:
-    """Sorted, and rounded to what a small chart can show, so that a result holds no rows of the table."""
+    """Sorted, and rounded to what a small chart can show."""
     return sorted(zip(_rounded(x), _rounded(y), strict=True))
 
 

@@ -1,0 +1,66 @@
+"""How often the model check fails, and what it costs: python benchmarks/model_check.py [TABLES] [--learn]
+
+Each table has 1,000 rows and 10 columns unless its settings say otherwise. The check is of the true graph or, with
+--learn, of the graph that a default search finds.
+"""
+
+import sys
+from functools import partial
+from statistics import median
+from time import process_time
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+import cgsearch
+from cgsearch.tables import prepare
+from cgsearch.trust.check import check_model
+
+FIRST_SEED = 1000  # the check was designed on lower seeds
+
+SOUND = [
+    {},
+    {"rows": 200},
+    {"mechanism": "linear"},
+    {"mechanism": "mixed", "noise": "mixed"},
+    {"space": "cg"},
+    {"space": "aadmg"},
+    {"noise": "counts"},
+    {"categorical": 0.3},
+    {"nodes": 50},
+    {"noise": "cauchy"},
+]
+UNSOUND = [{"noise": "heteroscedastic"}, {"noise": "heteroscedastic", "rows": 200}]
+
+
+def feedback(seed: int) -> tuple[pd.DataFrame, cgsearch.Graph]:
+    """Two variables that cause each other, at equilibrium, and the graph without one of those arrows."""
+    rng = np.random.default_rng(seed)
+    a, b, u, v = rng.normal(size=(4, 1000))
+    forth, back = rng.uniform(0.5, 0.9, 2) * rng.choice([-1, 1], 2)
+    x = y = np.zeros(1000)
+    for _ in range(200):
+        x, y = a + back * np.tanh(y) + u / 2, b + forth * x + v / 2
+    return pd.DataFrame({"a": a, "b": b, "x": x, "y": y}), cgsearch.Graph.parse("a -> x -> y; b -> y")
+
+
+def main(tables: int, learn: bool) -> None:
+    cases = {str(settings): partial(cgsearch.simulate, **settings) for settings in SOUND + UNSOUND}
+    print("| Data | Tables that fail | CPU ms |\n|---|---|---|")
+    for name, draw in (cases | {"feedback": feedback}).items():
+        failed, seconds = 0, []
+        for seed in range(FIRST_SEED, FIRST_SEED + tables):
+            data, graph = draw(seed=seed)
+            table = prepare(data).table
+            structure = (cgsearch.learn(data).graph if learn else graph).to_structure(table.names)
+            start = process_time()
+            check, _ = check_model(table, structure)
+            seconds.append(process_time() - start)
+            failed += bool(check and check.failures)
+        print(f"| {name} | {failed / tables:.0%} | {1000 * median(seconds):.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main(next((int(word) for word in sys.argv[1:] if word.isdigit()), 100), "--learn" in sys.argv)
