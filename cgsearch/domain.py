@@ -104,21 +104,21 @@ class Domain:
         start, pairs = self.start(), list(self._open_pairs())
         return (draw(start, pairs, rng) for _ in range(draws))
 
-    def _allowed(self, pair: Pair) -> list[int]:
-        return [marks for marks in self.space.marks if self.rules.allow(*pair, marks)]
+    def _options(self, pair: Pair) -> list[Move]:
+        return [Move(*pair, marks) for marks in self.space.marks if self.rules.allow(*pair, marks)]
 
     def _open_pairs(self) -> Iterator[Pair]:
         """The pairs that knowledge has not settled."""
-        return (pair for pair in combinations(range(self.size), 2) if len(self._allowed(pair)) > 1)
+        return (pair for pair in combinations(range(self.size), 2) if len(self._options(pair)) > 1)
 
     def _choices(self, graph: Structure, pair: Pair) -> list[Structure]:
         """The graph with each of a pair's marks, but for those that can lead to no member."""
         if self.space.hereditary:
             return [graph, *map(graph.apply, self.moves(graph, [pair]))]
-        return [graph.apply(Move(*pair, marks)) for marks in self._allowed(pair)]
+        return [*map(graph.apply, self._options(pair))]
 
     def _draw_by_rejection(self, start: Structure, pairs: list[Pair], rng: np.random.Generator) -> Structure:
-        options = [[Move(*pair, marks) for marks in self._allowed(pair)] for pair in pairs]
+        options = [self._options(pair) for pair in pairs]
         while True:
             shares = rng.random(len(pairs)).tolist()
             graph = start.apply(*(moves[int(share * len(moves))] for moves, share in zip(options, shares, strict=True)))
@@ -127,7 +127,8 @@ class Domain:
 
     def _draw_sparse(self, graph: Structure, pairs: list[Pair], rng: np.random.Generator) -> Structure:
         changes = rng.integers(1, 3 * self.size, endpoint=True)
-        for pair, marks in rng.integers([len(pairs), len(self.space.marks)], size=(changes, 2)).tolist():
-            if self.admits(graph, move := Move(*pairs[pair], self.space.marks[marks])):
+        for place, marks in rng.integers([len(pairs), len(self.space.marks)], size=(changes, 2)).tolist():
+            a, b = pairs[place]
+            if self.admits(graph, move := Move(a, b, self.space.marks[marks])):
                 graph = graph.apply(move)
         return graph

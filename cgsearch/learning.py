@@ -23,14 +23,21 @@ from cgsearch.tables import Prepared, prepare
 from cgsearch.trust.conclusion import conclude
 
 
-def learn(data: Any, **options: Any) -> Result:
+def learn(
+    data: Any,
+    space: Any = None,
+    strategy: Any = None,
+    score: Any = None,
+    regressor: Any = None,
+    **options: Any,
+) -> Result:
     """Learn a causal graph from a DataFrame, a 2-D array or the path of a file.
 
-    The options are the fields of `Settings`. The main ones, with their defaults, are `space="cg"`,
-    `strategy="hill-climb"`, `score="evidence"`, `regressor="sparse-gp"`, `knowledge=None` and `seed=0`.
+    Each part is a name, a mapping of name and settings, or an object. Without a `preset`, the defaults are "cg",
+    "hill-climb", "evidence" and "sparse-gp". `Settings` has the other options, such as `knowledge` and `seed`.
     Raises `UserError` for a mistake in the data or the options.
     """
-    settings = Settings.of(**options)
+    settings = Settings.of(space=space, strategy=strategy, score=score, regressor=regressor, **options)
     deadline = monotonic() + (settings.time_limit or inf)
     with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
         plan = plan_search(data, settings)
@@ -83,13 +90,12 @@ def _search(plan: Plan, settings: Settings, deadline: float) -> Result:
 
 def _on_columns(graph: Graph, prepared: Prepared) -> Structure:
     joined = {node for edge in graph.directed + graph.undirected for node in edge}
+    kinds = prepared.kinds | prepared.left_out
     for node in graph.nodes:
-        if node in prepared.left_out and node in joined:
-            raise UserError(
-                f"The graph has an edge at {node!r}, but that column was left out: {prepared.left_out[node]}."
-            )
-        if node not in prepared.nodes and node not in prepared.left_out:
-            raise unknown("column", node, prepared.nodes)
+        if node not in kinds:
+            raise unknown("column", node, kinds)
+        if node in joined and node not in prepared.table.names:
+            raise UserError(f"The graph has an edge at {node!r}, but that column was left out: {kinds[node]}.")
     structure = graph.to_structure(prepared.table.names)
     if not AcyclicMixedGraphs().contains(structure):
         raise UserError("The graph has a directed cycle, so it has no score.")

@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from cgsearch.cli.options import choose_parts, column_list, column_types, magnify, out_paths, part_settings
+from cgsearch.cli.options import (
+    choose_parts,
+    column_list,
+    column_types,
+    magnify,
+    out_paths,
+    part_settings,
+    save_and_print,
+)
 
 
 @click.command("learn")
@@ -40,7 +48,4 @@ def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[
 
     check_paths(paths, inputs=[data, options["knowledge"]])
     given = {name: value for name, value in options.items() if value is not None}
-    result = learn(data, **choose_parts(given, changes))
-    click.echo(result)
-    for path in paths:
-        result.save(path, magnified=magnified)
+    save_and_print(learn(data, **choose_parts(given, changes)), paths, magnified)

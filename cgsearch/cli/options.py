@@ -1,13 +1,16 @@
-"""Options that more than one command may take."""
+"""Options that more than one command may take, and what they do."""
 
 import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cgsearch.errors import UserError, unknown
+
+if TYPE_CHECKING:
+    from cgsearch.result import Result
 
 out_paths = click.option(
     "--out",
@@ -57,3 +60,12 @@ def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, A
         part = {"name": part} if isinstance(part, str) else part
         options[kind] = part | {setting.replace("-", "_"): parse_yaml(value, f"--set {key}").data}
     return options
+
+
+def save_and_print(result: "Result", paths: Iterable[Path], magnified: bool) -> None:
+    """A closed pipe does not cost the files, nor a full disk the printed result."""
+    try:
+        for path in paths:
+            result.save(path, magnified=magnified)
+    finally:
+        click.echo(result)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cgsearch.cli.options import magnify, out_paths
+from cgsearch.cli.options import magnify, out_paths, save_and_print
 
 
 @click.command("report")
@@ -17,7 +17,4 @@ def command(saved: str, paths: tuple[Path, ...], magnified: bool) -> None:
     from cgsearch.result import load
 
     check_paths(paths, inputs=[saved])
-    result = load(saved)
-    click.echo(result)
-    for path in paths:
-        result.save(path, magnified=magnified)
+    save_and_print(load(saved), paths, magnified)

@@ -8,7 +8,7 @@ from cgsearch.domain import COUNTLESS, Domain
 from cgsearch.engine import Engine
 from cgsearch.errors import UserError
 from cgsearch.strategies.base import Strategy
-from cgsearch.strategies.batches import score_all
+from cgsearch.strategies.batches import batches
 
 
 class Exhaustive(Strategy):
@@ -30,4 +30,5 @@ class Exhaustive(Strategy):
             )
 
     def search(self, engine: Engine) -> None:
-        score_all(engine, engine.domain.enumerate())
+        for batch in batches(engine.domain.enumerate()):
+            engine.scores(batch)

@@ -1,12 +1,10 @@
 """Search by drawing graphs at random."""
 
-from collections.abc import Iterable, Iterator
-
 from pydantic import Field
 
 from cgsearch.engine import Engine
 from cgsearch.strategies.base import Strategy
-from cgsearch.strategies.batches import score_all
+from cgsearch.strategies.batches import batches
 from cgsearch.structure import Structure
 
 
@@ -19,12 +17,7 @@ class RandomSearch(Strategy):
     """How many graphs to draw."""
 
     def search(self, engine: Engine) -> None:
-        score_all(engine, _distinct(engine.domain.sample(self.draws, engine.rng)))
-
-
-def _distinct(graphs: Iterable[Structure]) -> Iterator[Structure]:
-    seen = set[Structure]()
-    for graph in graphs:
-        if graph not in seen:
-            seen.add(graph)
-            yield graph
+        seen = set[Structure]()
+        for batch in batches(engine.domain.sample(self.draws, engine.rng)):
+            engine.scores([graph for graph in dict.fromkeys(batch) if graph not in seen])
+            seen.update(batch)

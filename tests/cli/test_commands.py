@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -69,6 +70,14 @@ def test_a_mistake_exits_with_status_2_and_its_cause(line, message):
     outcome = run(*line.split())
     assert (outcome.exit_code, outcome.stdout) == (2, "")
     assert message in outcome.stderr
+
+
+def test_a_closed_pipe_does_not_cost_the_file(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([sys.executable, "-m", "cgsearch", "learn", "data.csv", "--out", "r.json"], stdout=writer)
+    os.close(writer)
+    assert json.loads((tmp_path / "r.json").read_text())["edges"]
 
 
 def test_plugins_lists_parts_with_their_settings():

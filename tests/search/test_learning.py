@@ -6,6 +6,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import cgsearch
 from cgsearch import Graph, Settings, UserError
+from cgsearch.executors.base import Worker
+from cgsearch.planning import plan_search
 from cgsearch.regressors.linear import Linear
 from cgsearch.scores.gaussian_bic import GaussianBic
 
@@ -78,7 +80,18 @@ def test_evaluate_takes_unnamed_columns_as_lone_nodes_and_refuses_unknown_ones(c
 
 
 def test_random_search_scores_a_repeated_draw_once(collider):
-    assert cgsearch.learn(collider, strategy={"name": "random", "draws": 2000}, **CHEAP).record.trace[-1][0] <= 50
+    plan = plan_search(collider, Settings.of(strategy={"name": "random", "draws": 2000}, **CHEAP))
+    plan.strategy.search(engine := cgsearch.Engine(plan.problem, plan.domain, Worker(plan.problem)))
+    assert engine.tried == 50
+
+
+def test_endless_repeats_do_not_outlast_the_time_limit(collider):
+    assert not cgsearch.learn(collider, strategy={"name": "random", "draws": 10**12}, time_limit=0.2, **CHEAP).finished
+
+
+def test_columns_may_be_given_as_pandas_and_numpy_hold_them(collider):
+    assert cgsearch.learn(collider, columns=collider.columns[1:], seed=np.int64(1), **CHEAP).graph.nodes == ("b", "a")
+    assert cgsearch.learn(collider.to_numpy(), exclude=np.arange(1), **CHEAP).graph.nodes == ("1", "2")
 
 
 def test_ties_go_to_fewer_edges_and_then_by_name(collider):
