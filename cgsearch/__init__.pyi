@@ -6,6 +6,8 @@ from .errors import UserError as UserError
 from .graph import Graph as Graph
 from .hooks import hookimpl as hookimpl
 from .learning import evaluate as evaluate, learn as learn
+from .pairs.orienting import orient as orient
+from .pairs.verdict import Verdict as Verdict
 from .regressors.base import Fit as Fit, Regressor as Regressor
 from .result import Result as Result, load as load
 from .scores.base import Score as Score

@@ -9,6 +9,7 @@ from cgsearch.errors import UserError, unknown
 
 COMMANDS = {
     "learn": "Learn a causal graph from a table.",
+    "pair": "Tell cause from effect in two columns.",
     "report": "Print, redraw or export a saved result.",
     "run": "Run the experiment that a YAML file describes.",
     "simulate": "Draw a random causal graph, and a table from it.",

@@ -1,6 +1,5 @@
 """What a regressor is."""
 
-from functools import partial
 from math import log
 from typing import Literal, NamedTuple, Self
 
@@ -72,7 +71,9 @@ class Regressor(Part):
         if not parents:
             return Fit(target[: self.rows_scored(len(target))] - target.mean())
         if self.transform == "tukey-mse":
-            errors, cost = tukey.least_error(work.table.design(parents), partial(self.fit_inputs, work, target))
+            judge = self.with_residuals("in-sample" if self.residuals == "in-sample" else "split")
+            inputs = tukey.least_error(work.table.design(parents), lambda x: judge.fit_inputs(work, target, x).errors)
+            errors, cost = self.fit_inputs(work, target, inputs)
             return Fit(errors, cost + len(parents) * log(len(tukey.LADDER)) * (self.residuals == "in-sample"))
         if self.transform == "tukey-skew":
             return self.fit_inputs(work, target, np.apply_along_axis(tukey.least_skewed, 0, work.table.design(parents)))
@@ -93,6 +94,9 @@ class Regressor(Part):
             rest = np.delete(rows, held)
             errors[held] -= self.predict(x[rest], y[rest], x[held], work.seed)
         return _in_units(Fit(errors), target)
+
+    def with_residuals(self, residuals: Residuals) -> Self:
+        return self.model_copy(update={"residuals": residuals})
 
     def rows_scored(self, rows: int) -> int:
         """How many of the first rows get an error."""

@@ -30,17 +30,15 @@ def least_skewed(values: Array) -> Array:
     return min((power(values, rung) for rung in LADDER), key=lambda bent: abs(np.mean(standardise(bent) ** 3)))
 
 
-def least_error(inputs: Array, regress: Callable[[Array], tuple[Array, float]]) -> tuple[Array, float]:
-    """The fit of least mean squared error, over the powers of each input in turn."""
-    best, chosen = regress(inputs), inputs
+def least_error(inputs: Array, errors: Callable[[Array], Array]) -> Array:
+    """The inputs, each in turn raised to the power that leaves the least squared error."""
     for index, column in enumerate(inputs.T):
-        for rung in LADDER[1:] if _can_bend(column) else ():
-            trial = chosen.copy()
-            trial[:, index] = power(column, rung)
-            fit = regress(trial)
-            if fit[0] @ fit[0] < best[0] @ best[0]:
-                best, chosen = fit, trial
-    return best
+        if _can_bend(column):
+            trials = (
+                np.column_stack([inputs[:, :index], power(column, rung), inputs[:, index + 1 :]]) for rung in LADDER
+            )
+            inputs = min(trials, key=lambda trial: np.sum(errors(trial) ** 2))
+    return inputs
 
 
 def _can_bend(values: Array) -> bool:

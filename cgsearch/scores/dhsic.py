@@ -80,7 +80,7 @@ def _regressed(work: Workspace, family: Family, neighbours: tuple[Family, ...], 
         table = Table.of(np.column_stack([work.fit(neighbour).errors for neighbour in neighbours]))
         regressor = work.regressor
         if regressor.residuals == "split":  # a second split would leave this residual shorter than the others
-            regressor = regressor.model_copy(update={"residuals": "cross-fitted"})
+            regressor = regressor.with_residuals("cross-fitted")
         second = Workspace(table, regressor, work.seed, work.cache)
         second.identity = work.identity, neighbours  # so that the regressor shares its work between targets
         errors = second.regress(errors, tuple(range(table.size))).errors

@@ -1,0 +1,51 @@
+"""`cgsearch pair`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cgsearch.cli.options import choose_parts, column_list, column_types, part_settings
+
+
+@click.command("pair")
+@click.argument("data")
+@click.option(
+    "--columns", metavar="X,Y", multiple=True, callback=column_list, help="The two columns, if DATA has more."
+)
+@click.option("--types", metavar="X=TYPE,...", multiple=True, callback=column_types, help="Each a number or category.")
+@click.option("--score", metavar="NAME", help="How to judge a direction.  [default: evidence, fitted more closely]")
+@click.option("--regressor", metavar="NAME", help="How to fit one column to the other.  [default: sparse-gp]")
+@click.option("--preset", metavar="NAME", help="A published recipe: pena-hsic or pena-bic.")
+@part_settings
+@click.option("--threshold", type=float, metavar="LEAD", help='Answer "?" unless one direction leads by more.')
+@click.option("--seed", type=int, metavar="N", help="Fixes every random choice.  [default: 0]")
+@click.option(
+    "--out",
+    "paths",
+    metavar="FILE",
+    type=Path,
+    multiple=True,
+    help="Also save a picture of both fits (.svg, .png), or the verdict (.json). May be repeated.",
+)
+def command(
+    data: str,
+    columns: list[str] | None,
+    types: dict[str, str] | None,
+    paths: tuple[Path, ...],
+    changes: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Tell cause from effect in two columns of DATA. The first line printed is "x -> y", "x <- y" or "x ? y"."""
+    from cgsearch.pairs.orienting import judge
+    from cgsearch.pairs.settings import PairSettings
+    from cgsearch.pairs.verdict import check_paths
+    from cgsearch.tables import prepare
+
+    check_paths(paths, inputs=[data])
+    given = {name: value for name, value in options.items() if value is not None}
+    settings = PairSettings.of(**choose_parts(given, changes))
+    verdict = judge(prepare(data, columns, types=types), settings)
+    click.echo(verdict)
+    for path in paths:
+        verdict.save(path)

@@ -1,0 +1,148 @@
+"""Weighs x -> y against y -> x."""
+
+from dataclasses import replace
+from math import fsum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from cgsearch.arrays import standardise
+from cgsearch.errors import UserError
+from cgsearch.pairs.location_scale import PairEvidence
+from cgsearch.pairs.settings import PairSettings
+from cgsearch.pairs.verdict import Doubt, Verdict
+from cgsearch.planning import announce, pose
+from cgsearch.ranking import DIGITS
+from cgsearch.scores.base import Score
+from cgsearch.scores.evidence import Evidence
+from cgsearch.structure import Structure
+from cgsearch.table import Table
+from cgsearch.tables import Prepared, prepare
+from cgsearch.tables.order import row_order
+from cgsearch.tables.wording import listed
+from cgsearch.workspace import Cache, Workspace
+
+FEWEST_ROWS = 10
+DECISIVE = 8.0  # nats
+DECISIVE_PER_ROW = 0.002
+
+_THREADS = ThreadpoolController()  # finding the libraries takes as long as orienting a pair, so do it once
+
+
+def orient(x: Any, y: Any, **options: Any) -> Verdict:
+    """Whether x causes y or y causes x, given that one does and that nothing hidden drives both.
+
+    `x` and `y` are lists, arrays or Series of equal length, paired by position. The options are the fields of
+    `PairSettings`. Raises `UserError` for a mistake in the data or the options.
+
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    >>> orient(x, np.sin(2 * x) + noise / 4).direction
+    '->'
+    """
+    return judge(prepare_pair(x, y), PairSettings.of(**options))
+
+
+def prepare_pair(x: Any, y: Any) -> Prepared:
+    columns = [_as_column(x, "x"), _as_column(y, "y")]
+    if len(columns[0]) != len(columns[1]):
+        raise UserError(f"x has {len(columns[0]):,} values and y has {len(columns[1]):,}. They must pair up.")
+    names = [column.name for column in columns]
+    if not all(isinstance(name, str) and name.strip() for name in names) or names[0] == names[1]:
+        names = ["x", "y"]
+    _need_rows(len(columns[0]))
+    return prepare(pd.concat(columns, axis=1, keys=names), names)
+
+
+def judge(prepared: Prepared, settings: PairSettings, shared: Cache | None = None) -> Verdict:
+    """The verdict on a table of two columns. A `shared` cache keeps its fits for other scores of the same table."""
+    _check(prepared)
+    with _THREADS.limit(limits=1):  # a sum split over threads rounds differently
+        table, symmetric = _canonical(prepared.table)
+        problem = pose(table, settings.for_graphs())
+        notices = announce(prepared, problem).notices
+        score = problem.score if settings.names_a_part or any(table.levels) else PairEvidence()
+        work = Workspace(problem.table, problem.regressor, problem.seed, shared)
+        if shared:
+            work.identity = hash(work.table.values.tobytes()), table.levels, repr(work.regressor), work.seed
+
+        x, y = map(table.names.index, prepared.nodes)
+        forward, backward = (_total(score, work, Structure.of(2, [arrow])) for arrow in ((x, y), (y, x)))
+        evidence = 0.0 if symmetric else round(forward - backward, DIGITS) + 0.0
+        doubt = _doubt(score, work, max(forward, backward), bool(prepared.determined))
+    threshold = _threshold(score, work.table.rows) if settings.threshold is None else settings.threshold
+    return Verdict(
+        columns=(table.names[x], table.names[y]),
+        evidence=evidence,
+        threshold=threshold,
+        doubt=doubt or ("close" if abs(evidence) <= threshold else None),
+        rows=work.table.rows,
+        notices=notices,
+        settings=settings,
+        score=score,
+        table=work.table,
+        regressor=work.regressor,
+    )
+
+
+def _as_column(values: Any, name: str) -> pd.Series:
+    if np.ndim(values) == 2 and np.shape(values)[1] == 1:
+        values = pd.DataFrame(values).iloc[:, 0]
+    if np.ndim(values) != 1:
+        raise UserError(f"{name} must be one column of values: a list, a 1-D array or a Series.")
+    return pd.Series(values).reset_index(drop=True)
+
+
+def _check(prepared: Prepared) -> None:
+    if len(prepared.nodes) != 2:
+        raise UserError(
+            f"A pair is two columns, and the table has {len(prepared.nodes)}: {listed(prepared.nodes)}."
+            " Choose two with --columns X,Y."
+        )
+    for name in set(prepared.nodes).difference(prepared.table.names):
+        raise UserError(f"The column {name!r} is constant, so it is neither cause nor effect.")
+    _need_rows(prepared.table.rows)
+
+
+def _need_rows(rows: int) -> None:
+    if rows < FEWEST_ROWS:
+        raise UserError(f"A pair needs at least {FEWEST_ROWS} complete rows, and this one has {rows}.")
+
+
+def _canonical(table: Table) -> tuple[Table, bool]:
+    """The columns and rows in an order set by their values alone, and whether swapping the columns changes nothing.
+
+    So a swapped pair goes through the very same arithmetic, and its evidence is the exact negative.
+    """
+
+    def arranged(step: int) -> Table:
+        values, levels = table.values[:, ::step], table.levels[::step]
+        order = row_order(list(values.T), [bool(labels) for labels in levels])
+        return replace(table, names=table.names[::step], values=np.asfortranarray(values[order]), levels=levels)
+
+    def key(option: Table) -> tuple[bytes, bytes, object]:  # units come in only to break a tie
+        return abs(standardise(option.values)).round(5).tobytes(), option.values.tobytes(), option.levels
+
+    given, swapped = arranged(1), arranged(-1)
+    return min(given, swapped, key=key), key(given) == key(swapped)
+
+
+def _total(score: Score, work: Workspace, graph: Structure) -> float:
+    return fsum(score.value(work, term) for term in score.terms(graph, range(2)))
+
+
+def _doubt(score: Score, work: Workspace, best_arrow: float, determined: bool) -> Doubt | None:
+    """Why neither arrow is believable, however far one leads. The published scores only compare the two."""
+    if not isinstance(score, Evidence):
+        return None
+    if determined:
+        return "exact"
+    apart, linked = (_total(score, work, Structure.of(2, links=links)) for links in ([], [(0, 1)]))
+    if max(apart, linked) < best_arrow:
+        return None
+    return "independent" if apart >= linked else "symmetric"
+
+
+def _threshold(score: Score, rows: int) -> float:
+    return max(DECISIVE, DECISIVE_PER_ROW * rows) if isinstance(score, Evidence) else 0.0

@@ -1,0 +1,111 @@
+"""Both fits of a pair, each above its errors."""
+
+import warnings
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from cgsearch.arrays import Array, tame
+from cgsearch.output.png import fonts_for as fonts_for
+from cgsearch.output.words import COLOURS, printable
+from cgsearch.pairs.location_scale import Model, PairEvidence, best_model
+from cgsearch.scores.evidence import Evidence
+from cgsearch.structure import Family
+from cgsearch.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cgsearch.pairs.verdict import Verdict
+
+MOST_POINTS = 1000
+LONGEST_NAME = 24
+MOST_LEVELS = 12
+ROWS_PER_SLICE = 60
+CHOSEN, OTHER, DOTS = COLOURS["supplied"], COLOURS["dependent errors"], COLOURS["undecided"]
+CAPTION = (
+    "Top: each fit. Bottom: its errors, with their 10th, 50th and 90th percentiles.\n"
+    "In the causal direction the errors look alike from left to right."
+)
+
+
+def draw(verdict: "Verdict", extension: str) -> bytes:
+    work = Workspace(verdict.table, verdict.regressor, verdict.settings.seed)
+    x, y = map(work.table.names.index, verdict.columns)
+    labels = [*verdict.columns, *(level for levels in work.table.levels for level in levels)]
+    fonts = fonts_for(set(printable("".join(labels)) + "a")) if extension == "png" else ["DejaVu Sans", "sans-serif"]
+    style = {"text.parse_math": False, "text.usetex": False, "font.family": fonts, "font.size": 9}
+    with rc_context(style | {"svg.fonttype": "none", "svg.hashsalt": ""}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # in an SVG the viewer finds a font
+        figure = Figure(figsize=(8.5, 6.8), layout="constrained")
+        panels = figure.subplots(2, 2, sharex="col", height_ratios=(3, 2)).T
+        for (above, below), (cause, effect), mark in zip(panels, ((x, y), (y, x)), ("->", "<-"), strict=True):
+            chosen = verdict.direction == mark
+            _draw_direction(above, below, verdict, work, Family(effect, (cause,)), CHOSEN if chosen else OTHER)
+            title = f"{_short(work.table.names[cause])} → {_short(work.table.names[effect])}"
+            above.set_title(title + " (chosen)" * chosen, weight="bold" if chosen else "normal")
+        headline = f" {verdict.direction} ".join(map(_short, verdict.columns))
+        figure.suptitle(f"{headline}    evidence {verdict.evidence:+,.4g}", size=12)
+        figure.supxlabel(CAPTION, size=9)
+        image = BytesIO()
+        figure.savefig(image, format=extension, dpi=150, metadata={"Date": None} if extension == "svg" else {})
+    return image.getvalue()
+
+
+def _draw_direction(above: Axes, below: Axes, verdict: "Verdict", work: Workspace, family: Family, colour: str) -> None:
+    table, (effect, [cause]) = work.table, family
+    model = _model(verdict, work, family)
+    errors = verdict.score.errors(work, family) if isinstance(verdict.score, Evidence) else model.errors
+    errors = errors / (tame(errors).std() or 1)
+    inputs, outputs = (table.column(node)[: len(errors)] for node in (cause, effect))
+    across, up = _jittered(inputs, table.levels[cause], 0), _jittered(outputs, table.levels[effect], 1)
+    for axes, values in (above, up), (below, errors):
+        axes.plot(across[:MOST_POINTS], values[:MOST_POINTS], ".", color=DOTS, markersize=3, alpha=0.5, mew=0)
+        axes.spines[["top", "right"]].set_visible(False)
+
+    style = "o" if table.levels[cause] else "-"
+    if not table.levels[effect]:
+        shown = inputs.argsort()[np.linspace(0, len(inputs) - 1, 300).astype(int)]
+        width = model.scale[shown] * tame(model.errors).std()
+        # The model may be of a power or the log of the column: match quantiles to get back to its units.
+        low, mean, high = (
+            np.interp(model.mean[shown] + side * width, np.sort(model.target), np.sort(outputs)) for side in (-2, 0, 2)
+        )
+        above.plot(inputs[shown], mean, style, color=colour)
+        if not table.levels[cause]:
+            above.fill_between(inputs[shown], low, high, color=colour, alpha=0.15, linewidth=0)
+    centres, percentiles = _slices(inputs, errors, bool(table.levels[cause]))
+    below.plot(centres, percentiles, style, color=colour, linewidth=1.2, markersize=4)
+
+    above.set_ylabel(_short(table.names[effect]))
+    below.set(xlabel=_short(table.names[cause]), ylabel="error")
+    for axis, levels in (below.xaxis, table.levels[cause]), (above.yaxis, table.levels[effect]):
+        if 0 < len(levels) <= MOST_LEVELS:
+            axis.set_ticks(range(len(levels)), [_short(level, 48 // len(levels)) for level in levels])
+
+
+def _model(verdict: "Verdict", work: Workspace, family: Family) -> Model:
+    if isinstance(verdict.score, PairEvidence):
+        return best_model(work, family)
+    target, errors = work.fit(Family(family.node, ())).errors, work.fit(family).errors
+    return Model(0.0, target, target - errors, np.ones(len(target)))
+
+
+def _slices(inputs: Array, errors: Array, categorical: bool) -> tuple[Array, Array]:
+    """The middle of each slice of the input, and three percentiles of its errors. Tied inputs stay together."""
+    count = min(max(len(inputs) // ROWS_PER_SLICE, 2), 12)
+    slices = inputs if categorical else np.quantile(inputs, np.arange(1, count) / count).searchsorted(inputs)
+    members = [slices == label for label in np.unique(slices)]
+    centres = np.array([np.median(inputs[rows]) for rows in members])
+    return centres, np.array([np.percentile(errors[rows], [10, 50, 90]) for rows in members])
+
+
+def _jittered(values: Array, levels: tuple[str, ...], seed: int) -> Array:
+    return values + np.random.default_rng(seed).uniform(-0.25, 0.25, len(values)) if levels else values
+
+
+def _short(name: str, letters: int = LONGEST_NAME) -> str:
+    name = printable(name)
+    return name if len(name) <= letters else name[: letters - 1] + "…"
