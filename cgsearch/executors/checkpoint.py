@@ -8,9 +8,10 @@ import inspect
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from pickle import PicklingError
@@ -33,7 +34,8 @@ class Journal:
 
     def __init__(self, folder: FilePath, problem: Problem, settings: Mapping[str, Any]) -> None:
         self.folder = Path(folder).expanduser()
-        self.answers: dict[str, Any] = {}
+        self.replayed = 0
+        self._answers: dict[str, Any] = {}
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._claim(_fingerprint(problem, settings))
@@ -42,15 +44,31 @@ class Journal:
         except OSError as error:
             raise UserError(f"Cannot keep a checkpoint in {folder}: {error.strerror}.") from None
 
-    def write(self, key: str, answer: Any) -> None:
+    def through(
+        self, topic: Hashable, questions: Sequence[Any], compute: Callable[[list[Any]], Iterable[Any]]
+    ) -> Iterator[Any]:
+        """The answers in order: those on file, and the rest from `compute(missing)`, for as long as it yields."""
+        keys = [_digest(repr((topic, question)).encode()) for question in questions]
+        fresh = iter(compute([asked for key, asked in zip(keys, questions, strict=True) if key not in self._answers]))
+        for key in keys:
+            if key in self._answers:
+                self.replayed += 1
+                yield self._answers[key]
+            elif (answer := next(fresh, fresh)) is fresh:
+                return
+            else:
+                self._write(key, answer)
+                yield answer
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, key: str, answer: Any) -> None:
         line = json.dumps([key, answer], separators=(",", ":"), default=lambda array: array.tolist())
         try:
             self._file.write(f"{line}\n".encode())
         except OSError as error:
             raise UserError(f"Cannot write to the checkpoint in {self.folder}: {error.strerror}.") from None
-
-    def close(self) -> None:
-        self._file.close()
 
     def _claim(self, ours: dict[str, Any]) -> None:
         header = self.folder / HEADER
@@ -77,9 +95,7 @@ class Journal:
             for line in lines:
                 with suppress(ValueError, TypeError):  # a line that a crash tore is computed again
                     key, answer = json.loads(line)
-                    if isinstance(answer, list):  # pairs of nodes were tuples
-                        answer = [tuple(item) if isinstance(item, list) else item for item in answer]
-                    self.answers[key] = answer
+                    self._answers[key] = list(map(_tuples, answer)) if isinstance(answer, list) else answer
         if not line.endswith(b"\n"):
             self._file.write(b"\n")
 
@@ -89,23 +105,16 @@ class Journalled:
 
     def __init__(self, executor: Executor, journal: Journal) -> None:
         self._executor, self._journal = executor, journal
-        self._counts = Counter[str]()
 
     def run(self, method: str, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
-        keys = [_digest(repr((method, rows, question)).encode()) for question in questions]
-        known = self._journal.answers
-        missing = [question for key, question in zip(keys, questions, strict=True) if key not in known]
-        fresh = iter(self._executor.run(method, rows, missing))
-        for key in keys:
-            if key in known:
-                self._counts["replayed"] += 1
-                yield known[key]
-            else:
-                self._journal.write(key, answer := next(fresh))
-                yield answer
+        return self._journal.through((method, rows), questions, partial(self._executor.run, method, rows))
 
     def counts(self) -> Counter[str]:
-        return self._counts + self._executor.counts()
+        return Counter(replayed=self._journal.replayed) + self._executor.counts()
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value
 
 
 def _fingerprint(problem: Problem, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class RayExecutor:
         seats, cpus = share_cores(workers)
         self._stored = ray.put(problem)
         shelf = ray.remote(num_cpus=0, max_restarts=-1)(Shelf)
-        shelves = ceil(seats / ACTORS_PER_SHELF) if seats > 1 and problem.cache_bytes else 0
+        shelves = ceil(seats / ACTORS_PER_SHELF) if problem.cache_bytes else 0
         self._shelves = [shelf.remote(problem.cache_bytes) for _ in range(shelves)]
         self._scorer = ray.remote(num_cpus=cpus)(Scorer)
         self._router = Router(seats)

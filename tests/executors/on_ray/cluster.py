@@ -13,7 +13,7 @@ import psutil
 import pytest
 from outside_parts import SLOW_ROWS, Probing, SlowOnFewRows
 
-from cgsearch import simulate
+from cgsearch import learn, simulate
 from cgsearch.engine import Engine, TimeIsUp
 from cgsearch.errors import UserError
 from cgsearch.executors import WorkError, open_executor, ray_session, spread
@@ -23,6 +23,8 @@ from cgsearch.planning import plan_search
 from cgsearch.registry import resolve
 from cgsearch.settings import Settings
 from cgsearch.structure import Family
+from cgsearch.studies.experiment import load_experiment
+from cgsearch.studies.runner import run_experiment
 
 DATA = simulate(space="cg", nodes=4, rows=200, seed=1)[0].set_axis(list("abcd"), axis=1)
 PLAN = plan_search(DATA, Settings.of(score=Probing(), regressor=SlowOnFewRows()))
@@ -105,6 +107,22 @@ def test_one_actor_gives_the_same_graphs_and_scores(cluster):
     with open_executor(PLAN.problem, 1, cluster.address) as executor:
         for strategy in STRATEGIES:
             assert search(strategy, executor) == in_process(strategy)
+
+
+def test_installed_plugins_work_on_the_nodes(cluster):
+    pytest.importorskip("cgsearch_tabu")
+    parts = {"space": "polytree", "strategy": "tabu", "score": "dcor", "regressor": {"name": "lightgbm", "folds": 2}}
+    data = DATA[list("abc")]
+    assert learn(data, **parts, ray=cluster.address, workers=1).ranking == learn(data, **parts).ranking
+
+
+def test_an_experiment_gives_the_same_rows(cluster, tmp_path):
+    def scores(name, setting):
+        study = "data: [{simulate: {nodes: 3, rows: 100}}]\nseeds: 2\nworkers: 1\nmetrics: [graph]\n"
+        (tmp_path / "study.yaml").write_text(study + setting)
+        return list(run_experiment(load_experiment(tmp_path / "study.yaml"), tmp_path / name)["score"])
+
+    assert scores("ray", f"ray: {cluster.address}") == scores("local", "")
 
 
 class TestThreeActors:
