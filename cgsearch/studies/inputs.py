@@ -1,15 +1,19 @@
 """The files that an experiment names, and digests that tell when anything has changed."""
 
+import csv
 import hashlib
 import json
 import os
 import re
+from difflib import get_close_matches
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cgsearch.errors import UserError, unknown
+from cgsearch.errors import UserError
+from cgsearch.files import decode, read_bytes
 
 
 def expand_variables(text: str) -> str:
@@ -31,8 +35,8 @@ def locate(text: str, folder: Path) -> Path:
 
 def existing(path: Path) -> Path:
     if not path.is_file():
-        siblings = [file.name for file in path.parent.glob("*") if file.is_file()]
-        raise UserError(f"There is no file {path}. {unknown('file', path.name, siblings) if siblings else ''}".strip())
+        near = get_close_matches(path.name, [file.name for file in path.parent.glob("*") if file.is_file()], 1)
+        raise UserError(f"There is no file {path}." + "".join(f" The nearest name is {name!r}." for name in near))
     return path
 
 
@@ -50,15 +54,10 @@ def digest(*values: Any) -> str:
 
 def read_list(path: Path, *required: str) -> pd.DataFrame:
     """A small table of text, such as a list of edges, which must have these columns."""
-    from csv import Error
-    from io import StringIO
-
-    from cgsearch.files import decode, read_bytes
-
     text = decode(read_bytes(existing(path), 2**26), path).strip()
     try:
         frame = pd.read_csv(StringIO(text, None), sep=None, engine="python", dtype=str, keep_default_na=False)
-    except (ValueError, Error) as error:
+    except (ValueError, csv.Error) as error:
         raise UserError(f"Cannot read {path} as a table: {error}.") from None
     frame = frame.fillna("").map(str.strip).rename(columns=lambda name: name.strip().lower())
     if not set(required) <= set(frame):

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field
 from cgsearch.catalogue import KINDS
 from cgsearch.errors import UserError
 from cgsearch.graph import Graph
+from cgsearch.pairs.settings import PairSettings
 from cgsearch.part import Part
 from cgsearch.settings import Names, Settings
 from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
@@ -68,8 +69,7 @@ class Search(MethodEntry, Settings):
         from cgsearch.knowledge import load_knowledge
 
         options = self.model_dump(exclude={*MethodEntry.model_fields, "graph"}, exclude_unset=True)
-        for key in options.keys() & NOT_FOR_A_METHOD:
-            raise Fault(f"A method takes no {key!r}. {NOT_FOR_A_METHOD[key]}", key)
+        _refuse_run_options(options)
         settings = _settings(options)
         resolved, knowledge = settings.record(), None
         with at("knowledge"):
@@ -93,7 +93,13 @@ class Orient(MethodEntry):
         return "orient"
 
     def method(self, folder: Path) -> Method:
-        return Method("orient", self.orient, {"orient": self.orient}, digest(self.orient, _code()))
+        with at("orient"):
+            _refuse_run_options(self.orient)
+            validate(PairSettings, self.orient)
+            settings = _settings({key: value for key, value in self.orient.items() if key != "threshold"})
+        _, _, score, regressor = settings.parts()
+        resolved = {"orient": self.orient, "score": score.spec(), "regressor": regressor.spec()}
+        return Method("orient", self.orient, resolved, digest(resolved, _code(score, regressor)), (score, regressor))
 
 
 class Command(MethodEntry):
@@ -140,6 +146,11 @@ def _is_file(path: Path) -> bool:
         return path.is_file()
     except OSError:  # a long argument is no file name
         return False
+
+
+def _refuse_run_options(options: dict[str, Any]) -> None:
+    for key in options.keys() & NOT_FOR_A_METHOD:
+        raise Fault(f"A method takes no {key!r}. {NOT_FOR_A_METHOD[key]}", key)
 
 
 def _settings(options: dict[str, Any]) -> Settings:

@@ -22,6 +22,7 @@ METRICS = {
     "decided_share": "Share of the arrows found that are decided",
     "decided_precision": "Share of the decided arrows that are right",
     "check_passed": "Share of runs that pass the model check",
+    "finished": "Share of searches that ended before their time limit",
     "score": "Score reached",
     "evidence": "Evidence that the first column of a pair causes the second",
     "graphs": "Graphs tried",

@@ -24,6 +24,7 @@ def learn(data: Any, options: dict[str, Any]) -> dict[str, Any]:
     record = result.record
     figures = {
         "score": result.score,
+        "finished": result.finished,
         **{key: result.counts.get(key, 0) for key in ("graphs", "terms", "fits", "cache_hits")},
     }
     return {

@@ -11,7 +11,7 @@ from cgsearch.studies.faults import Fault, at
 MOST_RUNS = 200_000
 # The values of these keys are lists anyway, so it takes a list of lists to sweep them.
 LISTS = {"columns", "exclude", "command", "known"}
-NOT_SWEPT = {"seeds", "only", "skip", "depends", "types", "tiers", "required", "forbidden"}
+NOT_SWEPT = {"seeds", "only", "skip", "depends", "types", "truth", "tiers", "required", "forbidden"}
 
 
 class Variant(NamedTuple):

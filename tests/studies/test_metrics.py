@@ -3,8 +3,7 @@ from math import isnan
 
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from cgsearch import Graph, simulate
 from cgsearch.studies.metrics import METRICS, compare
