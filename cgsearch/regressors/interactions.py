@@ -12,8 +12,8 @@ PRODUCTS = 3  # functions of each parent that the test multiplies
 SIGNIFICANT = 22.0  # χ² on 9 degrees of freedom passes this once in a hundred
 WIDTH = 1.3
 RANK = 32
-MOST = 128
-CAND = 2
+MOST = 256
+CAND = 1
 BANDS = 2
 
 

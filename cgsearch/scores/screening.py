@@ -8,6 +8,7 @@ from cgsearch.regressors.basis import COARSE_FUNCTIONS, coarse_basis
 from cgsearch.structure import Family, Pair
 from cgsearch.workspace import Workspace, cached
 
+SLACK = 1.5
 DROP = 10
 MOST_ROWS = 4000  # enough to rank candidates; statistics are scaled up to the whole table
 
@@ -37,6 +38,7 @@ def parent_prospects(work: Workspace, family: Family, errors: Array, price: floa
     gains = (
         chance + (nats[:, 0] - chance + np.maximum(nats[:, 1:] - 2 * chance, 0).sum(axis=1)) * work.table.rows / rows
     )
+    gains += SLACK * max(len(family.parents) - 2, 0)
     gains[list(family.parents)] = 2 * price + DROP
     return (gains.astype(float) - price).round(2).tolist()
 

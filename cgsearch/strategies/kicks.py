@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgsearch.domain import Domain
-from cgsearch.structure import BACKWARD, FORWARD, NO_EDGE, Move, Structure, reach
+from cgsearch.structure import BACKWARD, FORWARD, LINK, NO_EDGE, Move, Structure, reach
 
 Kick = tuple[Move, ...]
 """The change to the pair, and then the changes that make room for it."""
@@ -17,10 +17,11 @@ def kicks(domain: Domain, graph: Structure, a: int, b: int) -> list[Kick]:
             move = Move(a, b, marks)
             direct = domain.admits(graph, move)
             found += [(move,)] * direct
+            ways = [_merged(graph, a, b)] if marks == LINK else []
             if marks in (FORWARD, BACKWARD):
                 cause, effect = (a, b) if marks == FORWARD else (b, a)
                 ways = [_equivalent(graph, cause, effect), *(() if direct else _reorderings(graph, cause, effect))]
-                found += [(move, *others) for others in ways if others and _legal(domain, graph, (move, *others))]
+            found += [(move, *others) for others in ways if others and _legal(domain, graph, (move, *others))]
     return list(dict.fromkeys(found))
 
 
@@ -38,6 +39,13 @@ def _reorderings(graph: Structure, cause: int, effect: int) -> Iterator[list[Mov
     between = reach([effect], cut.children, cut.neighbours) & reach([cause], cut.parents, cut.neighbours)
     yield [Move(node, effect, FORWARD) for node in cut.children[effect] + cut.neighbours[effect] if node in between]
     yield [Move(cause, node, FORWARD) for node in cut.parents[cause] + cut.neighbours[cause] if node in between]
+
+
+def _merged(graph: Structure, a: int, b: int) -> list[Move]:
+    """Links in place of the other arrows between the components of a and b, which a -- b makes one."""
+    members = reach([a, b], graph.neighbours)
+    arrows = [(parent, node) for node in sorted(members) for parent in graph.parents[node] if parent in members]
+    return [Move(*arrow, LINK) for arrow in arrows if {*arrow} != {a, b}]
 
 
 def _equivalent(graph: Structure, cause: int, effect: int) -> list[Move]:

@@ -22,7 +22,11 @@ class Repair(Climb):
 
     def proposals(self, prospects: Prospects) -> list[Move]:
         self.focus &= _nodes(self.kick)
-        return [] if self._hopeless(prospects) else super().proposals(prospects)
+        if not self._hopeless(prospects):
+            return super().proposals(prospects)
+        if self.kick[0].marks != LINK or len(self.kick) == 1:
+            return []
+        return [m for m in super().proposals(prospects) if m.marks ^ self.graph.marks(m.a, m.b) == LINK]
 
     def changes(self, node: int, adjacent: set[int]) -> Iterator[Move]:
         """Those that add no arrow: that would be another kick."""

@@ -12,6 +12,7 @@ from cgsearch.workspace import Workspace
 PRICE = 2.0
 FUNCTIONS = 8
 LEVEL = 1
+GATE = 4
 SOFT = 0.05
 AMP = 1.15
 AGAIN = 1
@@ -48,6 +49,9 @@ def rescale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> Fi
     features = np.concatenate(blocks)
     weights, cost, *_ = fit_ridge(features, size, [len(block) for block in blocks], updates=2)
     log_scale = AMP * (weights @ features)  # the softening flattens the fit by about this much
+    left = size - log_scale / AMP
+    if rows / 2 * np.log((size @ size) / (left @ left)) < cost + GATE:
+        return None
     if AGAIN and log_scale.std() > 0.3:
         e = errors * np.exp(-log_scale)
         size = np.log(e * e + SOFT * np.abs(e).mean() ** 2) / 2 * AMP + log_scale
