@@ -15,7 +15,7 @@ from cgsearch.studies.sweeps import NOT_SWEPT
 def schema() -> dict[str, Any]:
     """A part's name and settings are left open, since any plugin may add to them."""
     entries: dict[str, list[type[Entry]]] = {"data": [*SOURCES.values()], "methods": [Search, *METHODS.values()]}
-    models = [Outline, *entries["data"], *entries["methods"]]
+    models: list[type[Entry]] = [Outline, *entries["data"], *entries["methods"]]
     definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
     outline = definitions.pop("Outline")
     for key in NOT_FOR_A_METHOD:
