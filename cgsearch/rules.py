@@ -29,8 +29,9 @@ class Rules:
         """`Rules.of(3, forbidden=[([1, 2], [0], FORWARD)], required=[Move(1, 2, LINK)])` makes node 0 a root."""
         banned = np.zeros((size, size), np.uint8)
         for these, those, marks in forbidden:
-            banned[np.ix_(these, those)] |= marks
-            banned[np.ix_(those, these)] |= mirrored(marks)
+            rows, columns = np.asarray(these, int)[:, None], np.asarray(those, int)
+            banned[rows, columns] |= marks
+            banned[columns, rows] |= mirrored(marks)
         needed: dict[Pair, int] = {}
         for a, b, marks in required:
             needed[a, b] = needed.get((a, b), 0) | marks

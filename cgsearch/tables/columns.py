@@ -48,8 +48,8 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
     if len(labels) and np.mean([bool(cells.DATE.fullmatch(label)) for label in labels[:200].to_pylist()]) > 0.5:
         return _dates(name, labels, codes) if declared else Column(name, "date", np.empty(0))
     numbers = cells.parse_numbers(_without_unit(labels), mark)
-    others = np.flatnonzero(np.isnan(numbers))
-    texts = labels.to_pylist() if len(others) else []
+    others = np.flatnonzero(np.isnan(numbers)).tolist()
+    texts = labels.to_pylist() if others else []
     words = {code: texts[code] for code in others if not cells.is_missing_number(texts[code])}
     counts = np.bincount(codes[codes >= 0], minlength=len(labels))
     if not words and (declared or len(others) < len(labels)):

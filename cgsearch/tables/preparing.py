@@ -167,8 +167,8 @@ def _assemble(columns: list[Column]) -> Table:
 def _describe(columns: list[Column], determined: list[tuple[str, ...]]) -> list[str]:
     found = {
         "Constant, so without edges: {}.": [column.name for column in columns if column.kind == CONSTANT],
-        "Read as categories (so many each): {}.": [
-            f"{column.name} ({len(column.labels)})" for column in columns if column.kind == CATEGORY
+        "Read as categories: {}.": [
+            f"{column.name} ({len(column.labels)} values)" for column in columns if column.kind == CATEGORY
         ],
         "Rescaled to fit the range of floats: {}.": [
             column.notice for column in columns if column.kind == NUMBER and column.notice

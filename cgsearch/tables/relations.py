@@ -87,7 +87,7 @@ def _linear(views: list[View], tied: set[int]) -> Iterator[list[View]]:
         most = MOST_TERMS
     else:
         floors, most = np.zeros(size), MOST_TERMS_IN_WIDE_TABLES
-    for target in np.flatnonzero(floors < MOST_UNEXPLAINED):
+    for target in np.flatnonzero(floors < MOST_UNEXPLAINED).tolist():
         if views[target].node not in tied and (terms := _forward(correlation, target, 1.3 * floors[target], most)):
             yield [views[place] for place in (target, *terms)]
 

@@ -11,8 +11,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from cgsearch.errors import UserError
 from cgsearch.tables import limits, prepare, sources

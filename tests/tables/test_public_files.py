@@ -1,0 +1,45 @@
+"""Public files are read as they are."""
+
+import pytest
+
+from cgsearch.errors import UserError
+from cgsearch.knowledge import load_knowledge
+from cgsearch.spaces.acyclic import ChainGraphs
+from cgsearch.tables import prepare
+
+
+def files(public_data, name):
+    """The prepared table of a folder, and its knowledge files."""
+    paths = list((public_data / "cmu" / name).iterdir())
+    [data] = [path for path in paths if "knowledge" not in path.name]
+    return prepare(data), [load_knowledge(path) for path in paths if path != data]
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "required"),
+    [
+        ("airfoil-self-noise", (1503, 6), 0),
+        ("auto-mpg", (392, 8), 0),
+        ("boston-housing", (506, 14), 0),
+        ("credit-approval", (653, 16), 0),
+        ("wine-quality", (6497, 13), 2),
+        ("yacht-hydrodynamics", (308, 7), 1),
+    ],
+)
+def test_tetrads_examples(name, shape, required, public_data):
+    prepared, known = files(public_data, name)
+    assert prepared.table.values.shape == shape
+    assert sum(len(knowledge.rules(prepared, ChainGraphs()).required) for knowledge in known) == 2 * required
+
+
+@pytest.mark.parametrize(("name", "nearest"), [("abalone", "Shucked"), ("algerian-forest-fires", "month")])
+def test_knowledge_with_other_names_gets_the_nearest(name, nearest, public_data):
+    prepared, [knowledge] = files(public_data, name)
+    with pytest.raises(UserError, match=f"nearest name is '{nearest}'"):
+        knowledge.rules(prepared, ChainGraphs())
+
+
+def test_a_raw_instrument_log(public_data):
+    prepared = prepare(public_data / "light_tunnel" / "data.csv")
+    assert prepared.left_out == {"timestamp": "date", "counter": "identifier"}
+    assert (len(prepared.nodes), prepared.table.values.shape) == (44, (10_000, 22))
