@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from itertools import combinations
 from math import comb
 from typing import NamedTuple, Self
@@ -14,7 +15,7 @@ from cgsearch.structure import Move, Pair, Structure
 
 COUNTLESS = 10**30  # an estimate stops here
 MOST_NODES_COUNTED = 100  # the formulas' integers have size² bits
-STEPS_PER_ESTIMATE = 3_000
+STEPS_PER_ESTIMATE = 10_000
 MOST_LISTED = 50_000
 MOST_NODES_UNIFORM = 5
 
@@ -22,6 +23,13 @@ MOST_NODES_UNIFORM = 5
 class Count(NamedTuple):
     graphs: int
     exact: bool
+
+    def __str__(self) -> str:
+        if self.exact and self.graphs < 10**15:
+            return f"{self.graphs:,}"
+        if self.exact:
+            return f"{Decimal(self.graphs):.1e}"
+        return f"{'over' if self.graphs == COUNTLESS else 'roughly'} {self.graphs:.0e}"
 
 
 @dataclass(frozen=True)
@@ -74,22 +82,20 @@ class Domain:
     def count(self) -> Count:
         """How many graphs `enumerate` visits: by the space's formula, or else estimated in a moment.
 
-        The estimate is Knuth's (1975): the mean, over random paths through the choices, of the product of their
-        numbers. For a space that is not hereditary it includes the non-members, which must be visited too.
+        The estimate follows a random sample of `enumerate`'s partial graphs, and multiplies their mean numbers of
+        choices. For a space that is not hereditary it includes the non-members, which must be visited too.
         """
         if self.rules == Rules() and self.size <= MOST_NODES_COUNTED and (known := self.space.count(self.size)):
             return Count(known, exact=True)
-        rng, start = np.random.default_rng(0), self.start()
-        products = []
-        for _ in range(1 + STEPS_PER_ESTIMATE // (1 + comb(self.size, 2))):
-            graph, product = start, 1
-            for pair in self._open_pairs():
-                choices = self._choices(graph, pair)
-                graph, product = choices[rng.integers(len(choices))], product * len(choices)
-                if product >= COUNTLESS:
-                    return Count(COUNTLESS, exact=False)
-            products.append(product)
-        return Count(sum(products) // len(products), exact=False)
+        rng, width = np.random.default_rng(0), 1 + STEPS_PER_ESTIMATE // (1 + comb(self.size, 2))
+        kept, estimate = [self.start()], 1.0
+        for pair in self._open_pairs():
+            choices = [choice for graph in kept for choice in self._choices(graph, pair)]
+            estimate *= len(choices) / len(kept)
+            if estimate >= COUNTLESS:
+                return Count(COUNTLESS, exact=False)
+            kept = [choices[place] for place in rng.permutation(len(choices))[:width]]
+        return Count(round(estimate), exact=False)
 
     def sample(self, draws: int, rng: np.random.Generator) -> Iterator[Structure]:
         """Independent random members: uniform if there are up to five nodes or up to 50,000 graphs, else sparse.

@@ -28,14 +28,31 @@ class Parts(NamedTuple):
     regressor: "Regressor"
 
 
-class Settings(BaseModel):
+class Options(BaseModel):
+    """Options among which are some parts."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """Options whose values and parts are all checked. Raises `UserError`."""
+        try:
+            checked = cls.model_validate(options)
+        except ValidationError as error:
+            raise UserError(explain(error, cls)) from None
+        checked.parts()
+        return checked
+
+    def parts(self) -> Parts:
+        raise NotImplementedError
+
+
+class Settings(Options):
     """The options of `learn`.
 
     A part is a name, a mapping of name and settings, or an object; each replaces the preset's part. A mapping
     without a name changes settings of the part that would be used anyway.
     """
-
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
     space: Any = None
     """The graphs to search. The default is cg."""
@@ -71,16 +88,6 @@ class Settings(BaseModel):
     """Megabytes of fits and kernels that a worker may keep. With 0, everything is computed afresh."""
     progress: bool | None = None
     """Show progress on standard error. By default, only if that is a terminal."""
-
-    @classmethod
-    def of(cls, **options: Any) -> Self:
-        """Settings whose values and parts are all checked. Raises `UserError`."""
-        try:
-            settings = cls.model_validate(options)
-        except ValidationError as error:
-            raise UserError(explain(error, cls)) from None
-        settings.parts()
-        return settings
 
     def parts(self) -> Parts:
         if self.preset is not None and self.preset not in PRESETS:

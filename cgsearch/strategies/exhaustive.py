@@ -1,7 +1,5 @@
 """Search by scoring every graph."""
 
-from decimal import Decimal
-
 from pydantic import Field
 
 from cgsearch.domain import COUNTLESS, Domain
@@ -20,12 +18,10 @@ class Exhaustive(Strategy):
     """Refuse a search of more graphs than this."""
 
     def check(self, domain: Domain) -> None:
-        count, exact = domain.count()
-        if count > self.max_graphs:
-            number = f"{count:,}" if count < 10**15 else f"{Decimal(count):.1e}"
-            amount = number if exact else f"about {number}" if count < COUNTLESS else f"over {COUNTLESS:.0e}"
+        count = domain.count()
+        if count.graphs > self.max_graphs:
             raise UserError(
-                f"An exhaustive search on {domain.size} columns would visit {amount} graphs, and its setting max_graphs"
+                f"An exhaustive search on {domain.size} columns would visit {count} graphs, and its setting max_graphs"
                 f" is {self.max_graphs:,}. Use the strategy hill-climb, fewer columns or more knowledge."
             )
 

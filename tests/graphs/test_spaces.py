@@ -4,8 +4,7 @@ from itertools import permutations, product
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.stats import chisquare
 
 from cgsearch import UserError
@@ -84,6 +83,12 @@ def test_knowledge_narrows_enumeration_and_its_estimate(name):
     assert domain(name, 4, knowledge=True).count().graphs == pytest.approx(len(expected), rel=0.15)
 
 
+def test_the_estimate_is_close_to_the_number_of_rooted_forests():
+    for size in (6, 9):
+        estimate = Domain(resolve("space", "dag"), size, Rules(max_parents=1)).count().graphs
+        assert 1 / 2 < estimate / (size + 1) ** (size - 1) < 2
+
+
 def test_a_space_needs_only_contains():
     assert len(set(Domain(OnePiece(), 4).enumerate())) == 3**6 - 3 * 4  # all but two edges that do not touch
     for size in (3, 5, 12):
@@ -118,7 +123,7 @@ def test_draws_are_members_and_obey_knowledge(name, size):
     [
         ("dag", 6, False, "3,781,503"),
         ("dag", 10, False, r"4\.2e\+18"),
-        ("cg", 8, True, "about"),
+        ("cg", 8, True, "roughly"),
         ("cg", 1000, False, "over"),
     ],
 )
