@@ -41,6 +41,7 @@ class Engine:
         self.deadline = deadline
         """On the clock of `time.monotonic`."""
         self._score = problem.score
+        self._table = problem.table
         self._executor = executor
         self._on_batch = on_batch
         self._ranks = True
@@ -78,6 +79,10 @@ class Engine:
     def link_prospects(self, graph: Structure) -> list[Pair] | None:
         """See `Score.link_prospects`."""
         return self._ask("link_prospects", [graph])[graph]
+
+    def margin(self, evidence: float, links_lost: int) -> float:
+        """See `Score.margin`."""
+        return self._score.margin(self._table, evidence, links_lost)
 
     def sample(self, rows: int) -> Self:
         """An engine on a random sample of the rows, for a cheap first search. It ranks nothing."""

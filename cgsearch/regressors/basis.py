@@ -34,6 +34,12 @@ def basis(work: Workspace, node: int) -> Array:
     return np.vstack([line, smooth_functions(position[0], line)], dtype=np.float32)
 
 
+def feature_groups(work: Workspace, node: int) -> list[Array]:
+    """The basis in groups that each get a prior variance: the indicators, or the line and the curve."""
+    functions = basis(work, node)
+    return [functions] if work.table.levels[node] else [functions[:1], functions[1:]]
+
+
 @cached
 def coarse_basis(work: Workspace, node: int) -> Array:
     """The few broadest functions of a column, uncorrelated and of unit variance. Spare rows are zero."""

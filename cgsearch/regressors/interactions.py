@@ -11,10 +11,7 @@ from cgsearch.workspace import Workspace
 PRODUCTS = 3  # functions of each parent that the test multiplies
 SIGNIFICANT = 22.0  # χ² on 9 degrees of freedom passes this once in a hundred
 WIDTH = 1.3
-RANK = 32
-MOST = 256
-CAND = 1
-BANDS = 2
+MOST_PARENTS = 8  # past this many, a surface gets no more features
 
 
 def interacting(work: Workspace, errors: Array, parents: Nodes) -> Nodes:
@@ -31,26 +28,24 @@ def interacting(work: Workspace, errors: Array, parents: Nodes) -> Nodes:
     return tuple(parent for parent, best in zip(parents, by_pair.max(axis=0), strict=True) if best > SIGNIFICANT)
 
 
-def joint_functions(work: Workspace, parents: Nodes, rank: int) -> tuple[Array, list[int]]:
-    """Nyström features L⁻¹ k(centres, x) of a Gaussian kernel on several parents, and the sizes of their groups.
+def surface_groups(work: Workspace, parents: Nodes, rank: int) -> list[Array]:
+    """Nyström features L⁻¹ k(centres, x) of a Gaussian kernel on several parents: the broad ones and the fine ones.
 
-    A pivoted Cholesky factor L picks well-spread centres among the first rows, and orders the features from broad
+    The centres are the first rows, `rank` for each parent. A pivoted Cholesky factor L orders the features from broad
     to fine. Giving the fine ones a prior variance of their own does the job of a second kernel width.
     """
     points = np.concatenate([coordinates(work, parent) for parent in parents]) / (WIDTH * len(parents) ** 0.25)
-    rank = min(rank * len(parents), rank * MOST // RANK, work.table.rows // 4 + 1)
-    candidates = points[:, : CAND * rank]
-    root, order, found, _ = dpstrf(_gaussian_kernel(candidates, candidates), tol=1e-5, lower=1)
-    rank = min(rank, found)
-    whitener = dtrtri(np.tril(root[:rank, :rank]), lower=1)[0]
-    functions = whitener.astype(np.float32) @ _gaussian_kernel(candidates[:, order[:rank] - 1], points, np.float32)
+    centres = points[:, : min(rank * min(len(parents), MOST_PARENTS), work.table.rows // 4 + 1)]
+    root, order, kept, _ = dpstrf(_gaussian_kernel(centres, centres, np.float64), tol=1e-5, lower=1)
+    whitener = np.tril(dtrtri(root[:kept, :kept], lower=1)[0]).astype(np.float32)
+    functions = whitener @ _gaussian_kernel(centres[:, order[:kept] - 1], points, np.float32)
     functions -= functions.mean(axis=1, keepdims=True)
-    return functions, [rank // 3, rank - rank // 3] if BANDS == 2 else [rank]
+    return [functions[: kept // 3], functions[kept // 3 :]]
 
 
-def _gaussian_kernel(a: Array, b: Array, dtype: type = float) -> Array:
+def _gaussian_kernel(a: Array, b: Array, dtype: type) -> Array:
     """exp(-|a - b|² / 2) between columns, with the squares folded into one matrix product."""
     left = np.vstack([a, -0.5 * (a * a).sum(axis=0), np.ones(a.shape[1])], dtype=dtype)
     right = np.vstack([b, np.ones(b.shape[1]), -0.5 * (b * b).sum(axis=0)], dtype=dtype)
     exponent = left.T @ right
-    return np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)
+    return np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)  # denormal numbers are slow

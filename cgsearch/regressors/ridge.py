@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 
 from cgsearch.arrays import Array
 
-LEAST_RIDGE, MOST_RIDGE = 1e-7, 1e7
+FIRST_RIDGE, LEAST_RIDGE, MOST_RIDGE = 0.2, 1e-7, 1e7
 
 
 class Ridge(NamedTuple):
@@ -18,10 +18,11 @@ class Ridge(NamedTuple):
     inverse: Array
     """L⁻¹, for LLᵀ = A. A row's leverage is |L⁻¹φ|²."""
     ridges: Array
+    """Each feature's λ."""
 
 
 def fit_ridge(
-    features: Array, target: Array, sizes: Sequence[int], updates: int = 4, start: Array | None = None
+    features: Array, target: Array, sizes: Sequence[int], updates: int = 4, known: Array | None = None
 ) -> Ridge:
     """Regress a centred target y on centred features Φ, one a row, in consecutive groups of the given sizes.
 
@@ -30,6 +31,7 @@ def fit_ridge(
         -n/2 log(q) - ½ log|A| + ½ Σ log λ,    A = ΦΦᵀ + diag(λ),    w = A⁻¹Φy,    q = yᵀy - wᵀΦy.
 
     Each group's λ follows MacKay's update λ ← γ (q / n) / |w|², where γ = Σ (1 - λ A⁻¹ᵢᵢ) counts its parameters.
+    The updates start from `known` for the first features, as when a fit is extended.
     """
     rows = len(target)
     gram, cross = (features @ features.T).astype(float), (features @ target.astype(features.dtype)).astype(float)
@@ -39,7 +41,9 @@ def fit_ridge(
     diagonal = gram.reshape(-1)[:: len(gram) + 1]
     energy = diagonal * (1 + 100 * np.finfo(features.dtype).eps.item())  # rounding must not make A indefinite
     group = np.arange(len(sizes)).repeat(sizes)
-    ridge = np.full(len(gram), 0.3) if start is None else start
+    ridge = np.full(len(gram), FIRST_RIDGE)
+    if known is not None:
+        ridge[: len(known)] = known
     for remaining in range(updates, -1, -1):
         np.add(energy, ridge, out=diagonal)
         root = dpotrf(gram.T, lower=1)[0]

@@ -5,14 +5,12 @@ from pydantic import Field
 
 from cgsearch.arrays import Array
 from cgsearch.regressors.base import Fit, Regressor, Residuals
-from cgsearch.regressors.basis import basis
-from cgsearch.regressors.interactions import interacting, joint_functions
+from cgsearch.regressors.basis import feature_groups
+from cgsearch.regressors.interactions import interacting, surface_groups
 from cgsearch.regressors.ridge import Ridge, fit_ridge
 from cgsearch.structure import Nodes
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace
-
-UPD = 2
 
 
 class SparseGp(Regressor):
@@ -26,7 +24,7 @@ class SparseGp(Regressor):
     residuals: Residuals = "in-sample"
     """Predict each row from all rows (in-sample), from the other folds (cross-fitted), or half from half (split)."""
     rank: int = Field(32, ge=0)
-    """Features of the surface for each parent in it, up to four parents' worth. With 0, effects only add."""
+    """Features of the surface for each parent in it, up to eight parents' worth. With 0, effects only add."""
 
     def smooth_parents(self, work: Workspace, target: Array, parents: Nodes) -> Fit:
         features, ridge = self.solve(work, target, parents)
@@ -47,20 +45,15 @@ class SparseGp(Regressor):
         The features are each parent's `basis` in turn and then, where it adds to the evidence, the surface.
         """
         rows = len(target)
-        blocks = [basis(work, parent) for parent in parents]
-        sizes = []
-        for parent, block in zip(parents, blocks, strict=True):
-            sizes += [len(block)] if work.table.levels[parent] else [1, len(block) - 1]
-        additive = np.concatenate(blocks)
-        ridge = fit_ridge(additive[:, :rows], target, sizes)
+        groups = [group for parent in parents for group in feature_groups(work, parent)]
+        additive = np.concatenate(groups)
+        ridge = fit_ridge(additive[:, :rows], target, list(map(len, groups)))
         if self.rank and len(parents) > 1:
             errors = target - ridge.weights @ additive[:, :rows]
             if joined := interacting(work, errors, parents):
-                surface, bands = joint_functions(work, joined, self.rank)
-                features = np.concatenate([additive, surface])
-                joint = fit_ridge(
-                    features[:, :rows], target, sizes + bands, UPD, np.r_[ridge.ridges, np.full(len(surface), 0.1)]
-                )
+                groups += surface_groups(work, joined, self.rank)
+                features = np.concatenate(groups)
+                joint = fit_ridge(features[:, :rows], target, list(map(len, groups)), updates=2, known=ridge.ridges)
                 left = target - joint.weights @ features[:, :rows]
                 if rows / 2 * np.log((errors @ errors) / (left @ left)) > joint.cost - ridge.cost:
                     return features, joint

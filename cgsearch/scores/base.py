@@ -42,6 +42,13 @@ class Score(Part):
         """What is gained by letting a connected set of errors depend on each other."""
         raise NotImplementedError
 
+    def margin(self, table: Table, evidence: float, links_lost: int) -> float:
+        """How far every rival must fall behind before an edge with this evidence is called decided.
+
+        `links_lost` is how many fewer undirected edges the rival has.
+        """
+        return 8.0
+
     def parent_prospects(self, work: Workspace, family: Family) -> list[float] | None:
         """Optional: for each node, a cheap and hopeful guess of the gain from adding or dropping it as a parent."""
         return None

@@ -4,7 +4,6 @@ from collections.abc import Hashable
 
 from pydantic import Field
 
-from cgsearch.domain import Domain
 from cgsearch.engine import Engine
 from cgsearch.ranking import DIGITS
 from cgsearch.strategies.base import Strategy
@@ -14,9 +13,7 @@ from cgsearch.strategies.projection import project
 from cgsearch.strategies.repair import repair
 from cgsearch.structure import Structure
 
-SAMPLE_ROWS = 2000
-KICK1 = 0
-KICK2 = 0
+SAMPLE_ROWS = 2000  # a table over twice as long is searched on this many rows first
 
 
 class HillClimb(Strategy):
@@ -27,74 +24,57 @@ class HillClimb(Strategy):
     escapes: bool = True
     """With false, one plain greedy climb."""
     restarts: int | None = Field(None, ge=0)
-    """Further climbs, each along a random order of the nodes. By default 8 up to six columns, and none from ten."""
+    """Further searches, each from a random order of the nodes. By default 8 up to six columns, and none from ten."""
 
     def search(self, engine: Engine) -> None:
-        domain = engine.domain
         if not self.escapes:
-            ascend(engine, domain, domain.start())
+            ascend(engine, engine.domain, engine.domain.start())
         elif engine.rows > 2 * SAMPLE_ROWS:
-            _Escapes(engine, domain).peak(self._explore(engine.sample(SAMPLE_ROWS)))
+            _summit(engine, self._best_summit(engine.sample(SAMPLE_ROWS)), set())
         else:
-            self._explore(engine)
+            self._best_summit(engine)
 
-    def _explore(self, engine: Engine) -> Structure:
-        """The best member found by climbing through the domain's stages."""
+    def _best_summit(self, engine: Engine) -> Structure:
         domain = engine.domain
-        first, *later = [*domain.stages(), domain]
+        first = [*domain.stages(), domain][0]
         restarts = min(8, 2**9 >> domain.size) if self.restarts is None else self.restarts
-        escapes = _Escapes(engine, first)
         orders = [None, *(engine.rng.permutation(domain.size).tolist() for _ in range(restarts))]
-        peaks = [ascend(engine, first, first.start(), order) for order in orders]
-        if KICK1 or not later:
-            peaks = [escapes.peak(graph) for graph in peaks]
-        graph = _best(engine, peaks)
-        if not later:
+        starts = dict.fromkeys(ascend(engine, first, first.start(), order) for order in orders)
+        failed: set[Hashable] = set()
+        return _best(engine, [_summit(engine, start, failed) for start in starts])
+
+
+def _summit(engine: Engine, graph: Structure, failed: set[Hashable]) -> Structure:
+    """A member that no move, no kick and no detour through the wider stages improves."""
+    domain = engine.domain
+    while True:
+        detour = graph
+        for stage in [*domain.stages()[1:], domain]:
+            detour = ascend(engine, stage, project(engine, stage, detour))
+        if domain.contains(graph) and _best(engine, [detour, graph]) != detour:
+            detour = ascend(engine, domain, graph)
+        graph = _kicked(engine, detour, failed)
+        if graph == detour:
             return graph
-        escapes = _Escapes(engine, domain)
-        wide = _Escapes(engine, later[0])
-        while True:
-            before = graph
-            for stage in later:
-                graph = ascend(engine, stage, project(engine, stage, graph))
-                if KICK2 and stage is not domain:
-                    graph = wide.peak(graph)
-            graph = _best(engine, [before, graph])
-            graph = ascend(engine, domain, graph)
-            kicked = escapes._kicked(graph)
-            if kicked == graph:
-                return graph
-            graph = kicked
 
 
-class _Escapes:
-    """Climbs and kicks in one domain. A kick is not tried twice in the same surroundings."""
+def _kicked(engine: Engine, start: Structure, failed: set[Hashable]) -> Structure:
+    """The graph after each repaired kick that still gains once the better ones are made.
 
-    def __init__(self, engine: Engine, domain: Domain) -> None:
-        self.engine, self.domain = engine, domain
-        self.failed: set[Hashable] = set()
-
-    def peak(self, graph: Structure) -> Structure:
-        """A graph that neither a move nor a kick improves."""
-        while True:
-            graph = ascend(self.engine, self.domain, graph)
-            kicked = self._kicked(graph)
-            if kicked == graph:
-                return graph
-            graph = kicked
-
-    def _kicked(self, start: Structure) -> Structure:
-        """The graph after each repaired kick that still gains once the better ones are made."""
-        possible = [kick for pair in start.pairs for kick in kicks(self.domain, start, *pair)]
-        fresh = [kick for kick in possible if _surroundings(start, kick) not in self.failed]
-        graph = start
-        for climb in sorted(repair(self.engine, self.domain, start, fresh), key=lambda c: -round(c.gain, DIGITS)):
-            if climb.gain < LEAST_GAIN:
-                self.failed.add(_surroundings(start, climb.kick))
-            elif self.domain.contains(changed := graph.apply(*climb.moves)):
-                [gain] = self.engine.gains([(graph, climb.moves)])
-                graph = changed if gain > LEAST_GAIN else graph
-        return graph
+    A kick that gains nothing goes into `failed`, and is not tried again in the same surroundings.
+    """
+    domain, graph = engine.domain, start
+    possible = [kick for pair in start.pairs for kick in kicks(domain, start, *pair)]
+    fresh = [kick for kick in possible if _surroundings(start, kick) not in failed]
+    repairs = sorted(repair(engine, domain, start, fresh), key=lambda climb: -round(climb.gain, DIGITS))
+    engine.scores([climb.graph for climb in repairs[: engine.ranking.length]])  # the runners-up
+    for climb in repairs:
+        if climb.gain < LEAST_GAIN:
+            failed.add(_surroundings(start, climb.kick))
+        elif domain.contains(changed := graph.apply(*climb.moves)):
+            [gain] = engine.gains([(graph, climb.moves)])
+            graph = changed if gain > LEAST_GAIN else graph
+    return graph
 
 
 def _surroundings(graph: Structure, kick: Kick) -> Hashable:

@@ -14,6 +14,10 @@ from cgsearch.structure import Component, Family, Pair, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace
 
+LINK_SHARE = 0.8
+DECISIVE = 8.0
+DECISIVE_SHARE = 0.075
+
 
 class Evidence(Score):
     """The log marginal likelihood of the table in nats, with errors of any shape, less a price for each edge."""
@@ -40,6 +44,11 @@ class Evidence(Score):
         """A node's errors under its best model, after any log and rescaling."""
         return explain(work, family, ()).errors
 
+    def margin(self, table: Table, evidence: float, links_lost: int) -> float:
+        """Links are cheap by choice, and not by the data, so what a rival pays for giving them up does not count."""
+        discount = self._link_price(table) * (1 / LINK_SHARE - 1)
+        return max(DECISIVE, self._arrow_price(table), DECISIVE_SHARE * evidence) + discount * max(links_lost, 0)
+
     def parent_prospects(self, work: Workspace, family: Family) -> list[float]:
         return screening.parent_prospects(work, family, error_scores(work, family, ()), self._arrow_price(work.table))
 
@@ -51,5 +60,8 @@ class Evidence(Score):
         return max(self.penalty + log(table.size), self.least_gain * table.rows)
 
     def _link_price(self, table: Table) -> float:
-        """A few nats below a straight-line arrow with its Occam factor, so that a link wins where no direction does."""
-        return max(self.penalty + log(table.size) + log(table.rows) / 2 - 3.5, self.least_gain * table.rows / 2)
+        """Below a straight-line arrow with its Occam factor, so that a link wins where no direction does.
+
+        Above two thirds of it, or three links would always be cheaper than the two arrows of a collider.
+        """
+        return LINK_SHARE * (self._arrow_price(table) + log(table.rows) / 2 + 0.5)
