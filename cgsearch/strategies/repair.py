@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
+from math import inf
 
 from cgsearch.domain import Domain
 from cgsearch.engine import Engine
@@ -10,8 +11,8 @@ from cgsearch.strategies.climb import PARENTS_TRIED, Climb, Prospects, advance
 from cgsearch.strategies.kicks import Kick
 from cgsearch.structure import LINK, Move, Structure
 
-OPTIMISM = 1.0
-OUT = 0
+# A repair goes on while new parents promise a third of what is still lost, so that a rival's loss is not overstated.
+OPTIMISM = 3.0
 
 
 @dataclass(kw_only=True)
@@ -22,34 +23,30 @@ class Repair(Climb):
 
     def proposals(self, prospects: Prospects) -> list[Move]:
         self.focus &= _nodes(self.kick)
-        if not self._hopeless(prospects):
+        if self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0:
             return super().proposals(prospects)
-        if self.kick[0].marks != LINK or len(self.kick) == 1:
-            return []
-        return [m for m in super().proposals(prospects) if m.marks ^ self.graph.marks(m.a, m.b) == LINK]
+        if self.kick[0].marks == LINK and len(self.kick) > 1:  # merged components have links to shed, hope or not
+            return [move for move in super().proposals(prospects) if move.marks ^ self.graph.marks(*move[:2]) == LINK]
+        return []
 
     def changes(self, node: int, adjacent: set[int]) -> Iterator[Move]:
-        """Those that add no arrow: that would be another kick."""
-        for move in super().changes(
-            node, adjacent if OUT else {*self.graph.parents[node], *self.graph.neighbours[node]}
-        ):
+        """Those to the node's own parents and links that add no arrow, which would be another kick."""
+        for move in super().changes(node, {*self.graph.parents[node], *self.graph.neighbours[node]}):
             if not move.marks & ~self.graph.marks(move.a, move.b) & ~LINK:
                 yield move
 
     def admits(self, move: Move) -> bool:
         return move[:2] != self.kick[0][:2] and super().admits(move)
 
-    def _hopeless(self, prospects: Prospects) -> bool:
-        """Whether the kick lost far more than the score hopes that any change of parents can win back."""
-        hope = 0.0
-        for node in self.focus:
-            if (hopes := prospects[node]) is None:
-                return False
-            adjacent = self.graph.adjacent(node)
-            hope += sum(hopes[other] for other in self.graph.parents[node])
-            fresh = [gain for other, gain in enumerate(hopes) if gain > 0 and other != node and other not in adjacent]
-            hope += sum(nlargest(PARENTS_TRIED, fresh))
-        return self.gain + OPTIMISM * hope < 0
+    def _hope(self, node: int, prospects: list[float] | None) -> float:
+        """The most that other parents for a node might win back."""
+        if prospects is None:
+            return inf
+        taken = {node, *self.graph.adjacent(node)}
+        fresh = nlargest(
+            PARENTS_TRIED, [hope for other, hope in enumerate(prospects) if hope > 0 and other not in taken]
+        )
+        return sum(prospects[parent] for parent in self.graph.parents[node]) + OPTIMISM * sum(fresh)
 
 
 def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kick]) -> list[Repair]:

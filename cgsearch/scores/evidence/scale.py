@@ -1,60 +1,62 @@
 """Errors whose size depends on the parents."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.arrays import Array, normal_scores
 from cgsearch.regressors.base import Fit
-from cgsearch.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis
+from cgsearch.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, smooth_functions
 from cgsearch.regressors.ridge import fit_ridge
 from cgsearch.structure import Nodes
 from cgsearch.workspace import Workspace
 
+FUNCTIONS = 8  # of each parent, and of the fitted value
+HINT = COARSE_FUNCTIONS + 5  # the χ² at which a parent is worth a fit
+LEAST_EVIDENCE = 4.0  # nats; with less, a scale would only make up for the chance errors of the mean
 PRICE = 2.0
-FUNCTIONS = 8
-LEVEL = 1
-GATE = 4
-SOFT = 0.05
-AMP = 1.15
-AGAIN = 1
-from functools import cache
-
-from cgsearch.arrays import normal_scores
-from cgsearch.regressors.basis import smooth_functions
-
-
-@cache
-def _level_functions(rows):
-    z = normal_scores(np.arange(rows))
-    return np.vstack([z, smooth_functions(z, z)[:6]], dtype=np.float32)
+STRONG = 0.3  # the standard deviation, of a fitted value or of a log scale, that counts as varying widely
 
 
 def rescale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> Fit | None:
-    """The errors divided by a scale s(parents), and what s costs; None where one scale plainly serves all rows.
+    """The errors e divided by a scale s, and what s costs; None where one scale serves all rows.
 
-    log s is a smooth additive fit to log|e|, softened near zero. It has mean 0, so the Jacobian Π 1/s is 1.
+    log s is a smooth additive fit to log|e| on the parents and on the fitted value, since noise often grows with the
+    signal. It has mean 0, so the Jacobian Π 1/s is 1.
     """
-    rows = len(errors)
-    squares = errors * errors
-    size = np.log(squares + SOFT * float(np.abs(errors).sum() / rows) ** 2 + 1e-300) / 2
-    size -= size.sum() / rows
-    nats = [((coarse_basis(work, parent) @ size.astype(np.float32)) ** 2).sum() for parent in parents]
-    threshold = (COARSE_FUNCTIONS + 5) * float(size @ size)
-    blocks = [basis(work, parent)[:FUNCTIONS] for parent, own in zip(parents, nats, strict=True) if own > threshold]
-    if not blocks:
+    size = _log_size(errors)
+    total, single = float(size @ size), size.astype(np.float32)
+    hinted = [parent for parent in parents if np.square(coarse_basis(work, parent) @ single).sum() > HINT * total]
+    if not hinted:
         return None
-    if LEVEL:
-        rank = np.empty(rows, np.intp)
-        rank[fitted.argsort()] = np.arange(rows)
-        blocks.append(_level_functions(rows)[:, rank])
-    features = np.concatenate(blocks)
-    weights, cost, *_ = fit_ridge(features, size, [len(block) for block in blocks], updates=2)
-    log_scale = AMP * (weights @ features)  # the softening flattens the fit by about this much
-    left = size - log_scale / AMP
-    if rows / 2 * np.log((size @ size) / (left @ left)) < cost + GATE:
+    groups = [basis(work, parent)[:FUNCTIONS] for parent in hinted]
+    if len(parents) > 1 and fitted.std() > STRONG:
+        groups.append(_functions_of(fitted))
+    features, sizes = np.concatenate(groups), list(map(len, groups))
+    ridge = fit_ridge(features, size, sizes, updates=2)
+    log_scale = ridge.weights @ features
+    if len(size) / 2 * np.log(total / np.square(size - log_scale).sum()) - ridge.cost < LEAST_EVIDENCE:
         return None
-    if AGAIN and log_scale.std() > 0.3:
-        e = errors * np.exp(-log_scale)
-        size = np.log(e * e + SOFT * np.abs(e).mean() ** 2) / 2 * AMP + log_scale
-        weights, cost, *_ = fit_ridge(features, size - size.mean(), [len(block) for block in blocks], updates=2)
-        log_scale = weights @ features
-    return Fit(errors * np.exp(-log_scale), cost + PRICE)
+    if log_scale.std() > STRONG:  # the softening has hidden how small the smallest errors are
+        ridge = fit_ridge(features, log_scale + _log_size(errors * np.exp(-log_scale)), sizes, 1, ridge.ridges)
+        log_scale = ridge.weights @ features
+    return Fit(errors * np.exp(-log_scale), ridge.cost + PRICE)
+
+
+def _log_size(errors: Array) -> Array:
+    """log|e|, centred, and softened near zero, where it is all noise. The factor 1.15 restores its slope in log s."""
+    size = np.log(errors * errors + 0.05 * (np.abs(errors).sum() / len(errors)) ** 2 + 1e-300)
+    return (size - size.sum() / len(size)) * (1.15 / 2)
+
+
+def _functions_of(fitted: Array) -> Array:
+    """Smooth functions of the ranks. Equal values share a rank, or their rounding errors would give the target away."""
+    _, at, counts = np.unique(fitted.round(4), return_inverse=True, return_counts=True)
+    functions = _functions_of_rank(len(fitted))[:, (counts.cumsum() - 1 - counts // 2)[at]]
+    return functions - functions.mean(axis=1, keepdims=True)
+
+
+@lru_cache(maxsize=4)
+def _functions_of_rank(rows: int) -> Array:
+    scores = normal_scores(np.arange(rows))
+    return np.vstack([scores, smooth_functions(scores, scores)], dtype=np.float32)[:FUNCTIONS]
