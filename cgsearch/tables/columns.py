@@ -36,9 +36,10 @@ class Column:
 def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Column:
     """Type a column by its cells, unless its type is `declared`. Raises `UserError` for a word among numbers."""
     raw = sheet.cells[place]
+    wanted = declared or (CATEGORY if name in sheet.categorical else None)
     if isinstance(raw, np.ndarray):
-        return _numbers(name, raw, declared)
-    if declared == CATEGORY:
+        return _numbers(name, raw, wanted)
+    if wanted == CATEGORY:
         return _categories(name, *_encode(raw), declared)
     mark = _decimal_mark(sheet, name, raw)
     if (values := cells.plain_numbers(raw, mark)) is not None:

@@ -22,14 +22,14 @@ from cgsearch.tables.sheet import Sheet
 
 DELIMITERS = "\t;|,"  # the order breaks ties: a comma may be a decimal mark
 HEAD_CHARACTERS = 2**21
-HEAD_ROWS = 200
+HEAD_ROWS = 1_000
 FOOT_ROWS = 20
 
 
 def read_text(text: str) -> Sheet:
     delimiter = _delimiter(text[:HEAD_CHARACTERS])
     rows = _split(text, delimiter, strict=text.count('"') % 2 == 1)
-    head = list(islice(rows, HEAD_ROWS))
+    head = _head(rows)
     layout = _layout(head)
     check_size(max(text.count("\n"), text.count("\r")) - layout.start, len(layout.names))
     if delimiter != " " and text.count('"') % 2 == 0 and f'{delimiter} "' not in text:
@@ -40,9 +40,15 @@ def read_text(text: str) -> Sheet:
 
 def read_rows(rows: Iterator[Row]) -> Sheet:
     """A worksheet takes the same path as text, so that both give the same table."""
-    head = list(islice(rows, HEAD_ROWS))
+    head = _head(rows)
     layout = _layout(head)
     return _sheet(_parse_rows(chain(head, rows), layout), layout, ",")
+
+
+def _head(rows: Iterator[Row]) -> list[Row]:
+    """Enough rows to get past a long title: fewer if they are wide."""
+    head = list(islice(rows, HEAD_ROWS // 10))
+    return head + list(islice(rows, HEAD_ROWS if sum(map(len, head)) < 10 * HEAD_ROWS else 0))
 
 
 def _layout(head: list[Row]) -> Layout:
@@ -85,12 +91,15 @@ class Trial(NamedTuple):
 def _trial(text: str, delimiter: str) -> Trial:
     rows: list[Row] = []
     with suppress(UserError):
-        rows.extend(row for row in islice(_split(text, delimiter), HEAD_ROWS) if any(row) and row[0][:2] != "# ")
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if 2 * widths.total() <= len(rows):
+        rows.extend(row for row in islice(_split(text, delimiter), HEAD_ROWS) if any(row))
+    body = rows[len(rows) // 2 :]  # past any title
+    widths = Counter(len(row) for row in body if len(row) > 1)
+    if 2 * widths.total() <= len(body):
         return Trial(0, 0)
     cells = [cell.strip() for row in rows[-FOOT_ROWS:] for cell in row[:100]]
-    return Trial(max(widths.values()) / len(rows), sum(map(is_number, cells)) / len(cells))
+    [(width, _)] = widths.most_common(1)
+    table = [row for row in rows if len(row) == width or not row[0].startswith("#")]
+    return Trial(sum(len(row) == width for row in table) / len(table), sum(map(is_number, cells)) / len(cells))
 
 
 def _parse(text: str, delimiter: str, width: int, skip: int = 0) -> pa.Table:

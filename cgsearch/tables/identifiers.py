@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgsearch.arrays import Array
-from cgsearch.tables.columns import NUMBER, Column, as_categories, too_many_levels
+from cgsearch.arrays import Array, standardise
+from cgsearch.tables.columns import NUMBER, TYPES, Column, as_categories, too_many_levels
 
 KEY_WORDS = {"id", "uid", "pid", "uuid"}
 """Whole numbers under a name that ends or starts with one of these are labels, even where they repeat."""
@@ -21,11 +21,25 @@ FEWEST_COUNTED_FROM_ANYWHERE = 500
 def set_aside_labels(columns: list[Column], keep: set[str]) -> list[Column]:
     """Give each column of row labels the kind "identifier" or "date", unless it is in `keep`."""
     judged = [column if column.kind != NUMBER or column.name in keep else _by_name(column) for column in columns]
-    numbers = [column for column in judged if column.kind == NUMBER]
-    counters = [column for column in numbers if column.name not in keep and _counts_rows(column.values)]
-    if 2 * len(counters) >= len(numbers):  # ranks, or one variable that was set to 1, 2, 3, ...
-        counters = counters if len(counters) == 1 and len(judged) > 2 else []
-    return [replace(column, kind="identifier") if column in counters else column for column in judged]
+    usable = [column for column in judged if column.kind in TYPES]
+    counters = [c for c in usable if c.kind == NUMBER and c.name not in keep and _counts_rows(c.values)]
+    if 2 * len(counters) >= len(usable):  # a table of ranks, or one input that was set to 1, 2, 3, ...
+        return judged
+    others = [column for column in usable if column not in counters]
+    return [_by_effect(column, others) if column in counters else column for column in judged]
+
+
+def _by_effect(counter: Column, others: list[Column]) -> Column:
+    """1, 2, 3, ... may be a row number, or a day or a dose. It goes only if no other column drifts along it."""
+    order = counter.values.argsort()
+    for other in others:
+        values = other.values[order]
+        ranks = standardise(np.unique(values[~np.isnan(values)], return_inverse=True)[1])
+        trend, smoothness = ranks @ standardise(np.arange(len(ranks))), ranks[1:] @ ranks[:-1]
+        if max(abs(trend), smoothness) > 3 * np.sqrt(len(ranks)):
+            notice = f"Kept {counter.name!r}, as {other.name!r} changes with it. If it only numbers rows, exclude it."
+            return replace(counter, notice=notice)
+    return replace(counter, kind="identifier")
 
 
 def _by_name(column: Column) -> Column:

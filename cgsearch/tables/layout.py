@@ -9,7 +9,7 @@ from cgsearch.tables.cells import is_missing_number, is_number
 Row = list[str]
 
 REMARK = re.compile(r"#(?![\w!/?]+$)|//|%\s|[^\W\d][\w ]*:(\s|$)")
-TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|mean|average|avg|median|std?\.? ?dev\.?):?", re.IGNORECASE)
+TOTAL = re.compile(r"(?i)(grand )?totals?\b.*|(sum|mean|average|avg|median|min|max|count|sd|std|std?\.? ?dev\.?):?")
 
 
 class Layout(NamedTuple):
@@ -28,11 +28,14 @@ def find_layout(head: list[Row]) -> Layout:
     if first_data is None:
         first_data = 1 + next((number for number, row in rows.items() if shape.is_full(row)), min(rows))
 
+    def wordy(number: int) -> bool:
+        return number in rows and not any(map(is_number, rows[number]))
+
     def merit(number: int) -> tuple[int, ...]:
         row = rows[number]
         fit = shape.filled(row) - sum(map(bool, row[shape.width :]))
-        words = sum(not is_number(cell) for cell in row if cell)
-        return fit, not is_remark(row), words > 0, number - 1 not in rows and number, -number
+        # Among equals, take the first of the last run of rows of words: names come before their units.
+        return fit, not is_remark(row), wordy(number), not wordy(number - 1) and wordy(number) and number, -number
 
     above = [number for number in rows if number < first_data and 2 * shape.filled(rows[number]) >= len(shape.used)]
     header = max(above, key=merit, default=first_data)

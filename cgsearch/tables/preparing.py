@@ -23,13 +23,14 @@ from cgsearch.tables.columns import (
 )
 from cgsearch.tables.identifiers import set_aside_labels
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
-from cgsearch.tables.missing import complete_rows
 from cgsearch.tables.order import row_order
 from cgsearch.tables.relations import find_relations
+from cgsearch.tables.rows import complete_rows, ends_in_totals
 from cgsearch.tables.sheet import Sheet
 from cgsearch.tables.sources import read_sheet
 from cgsearch.tables.wording import listed
 
+FLOAT_NOISE = 1e-15  # shares that add up to 1 do so only to this precision
 WIDEST_EXPONENT = 100  # of 2: squares and fourth powers of larger or smaller numbers leave the range of floats
 
 
@@ -71,7 +72,10 @@ def prepare(
     sheet, types = read_sheet(data), {str(name): kind for name, kind in (types or {}).items()}
     read, left_out = _read(sheet, columns, exclude, types)
     notices, rows = sheet.notices + [column.notice for column in read if column.notice], len(sheet.rows)
-    del sheet
+    if ends_in_totals(read):
+        notices.append(f"Skipped row {sheet.rows[-1]}, which holds the sums of the rows above it.")
+        read, rows = [replace(column, values=column.values[:-1]) for column in read], rows - 1
+    del sheet  # its text is larger than the table
     if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind != "excluded"]:
         notices.append(f"Left out: {listed(dropped)}.")
 
@@ -102,8 +106,7 @@ def _read(
     if re.fullmatch(r"|Unnamed: 0", sheet.names[0] if names else "-") and names[0] not in {*insisted, *left_out}:
         left_out[names[0]] = "row index"
 
-    declared = dict.fromkeys(sheet.categorical, CATEGORY) | types
-    read = [read_column(sheet, places[name], name, declared.get(name)) for name in chosen if name not in left_out]
+    read = [read_column(sheet, places[name], name, types.get(name)) for name in chosen if name not in left_out]
     read = set_aside_labels(read, keep=insisted)
     for column in read:
         if column.kind not in TYPES and column.name in insisted:
@@ -140,7 +143,7 @@ def _settle(column: Column, complete: Array, declared: str | None) -> Column:
     """The column on the complete rows, where fewer of its values may be left."""
     values = column.values if complete.all() else column.values[complete]
     count = count_up_to_three(values)
-    if count < 2:
+    if count < 2 or values.min() >= values.max() - FLOAT_NOISE * abs(values.max()):
         return replace(column, kind=CONSTANT)
     if column.kind == CATEGORY:
         present, codes = np.unique(values, return_inverse=True)
@@ -150,7 +153,7 @@ def _settle(column: Column, complete: Array, declared: str | None) -> Column:
     exponent = int(np.frexp(abs(values).max())[1])
     if abs(exponent) > WIDEST_EXPONENT:
         return replace(column, values=np.ldexp(values, -exponent), notice=f"{column.name} by 2^{-exponent}")
-    return replace(column, values=values)
+    return replace(column, values=values, notice="")
 
 
 def _assemble(columns: list[Column]) -> Table:

@@ -44,7 +44,7 @@ class View(NamedTuple):
 
 def find_relations(table: Table) -> list[tuple[str, ...]]:
     """The groups of columns that exact relations tie together. Relations that share a column make one group."""
-    sample = table.take(slice(max(SAMPLE_ROWS, 2 * table.size)))
+    sample = _without_copies(table.take(slice(max(SAMPLE_ROWS, 2 * table.size))))
     varying = [node for node in range(table.size) if np.ptp(sample.column(node))]
     plain = [View(node, sample.column(node), False) for node in varying if len(table.levels[node]) <= 2]
     logs = [view._replace(logged=True) for view in plain if view.raw.min() > 0]
@@ -60,6 +60,13 @@ def find_relations(table: Table) -> list[tuple[str, ...]]:
     graph = Structure.of(table.size, links=[(first, other) for first, *others in relations for other in others])
     groups = graph.components(range(table.size))
     return [tuple(table.names[node] for node, _ in group.families) for group in groups]
+
+
+def _without_copies(sample: Table) -> Table:
+    """Copies of a row are no new evidence. Where every column has few values, though, equal rows are not copies."""
+    distinct = np.array(list({row.tobytes(): place for place, row in enumerate(sample.values)}.values()))
+    varied = (len(np.unique(column)) > max(5, len(distinct) / 2) for column in sample.values.T)
+    return sample.take(distinct) if len(distinct) < sample.rows and any(varied) else sample
 
 
 def _recodings(sample: Table, nodes: list[int]) -> Iterator[Nodes]:

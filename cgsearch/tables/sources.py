@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cgsearch.arrays import Array
 from cgsearch.errors import UserError
@@ -120,6 +121,9 @@ def _frame_cells(column: Any) -> Array | Text:
         return column.to_numpy(float, na_value=np.nan)
     if column.dtype.kind == "m":
         return column.dt.total_seconds().to_numpy(float, na_value=np.nan)
-    cells = pa.array(column.astype(str), pa.string(), from_pandas=True)
+    try:
+        cells = pa.array(column.astype(str), pa.string(), from_pandas=True)
+    except UnicodeError as error:
+        raise UserError(f"The column {column.name!r} holds something that is not text: {error}.") from None
     cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    return pa.compute.if_else(column.isna().to_numpy(), None, cells)
+    return pc.if_else(column.isna().to_numpy(), None, cells)

@@ -31,6 +31,8 @@ DAYS = pd.date_range("2024-01-01", periods=40)
         ("pain", ["None", "mild", "bad", "mild"] * 10, "category"),
         ("children", ["0", "1", "2", "3+"] * 10, "category"),
         ("store_id", ROWS % 4 + 101, "category"),
+        ("shares", [0.1 + 0.2, 0.3] * 20, "constant"),
+        ("name", pd.Categorical([f"person {row}" for row in ROWS]), "text"),
         ("one", np.ones(40), "constant"),
         ("word", ["same"] * 40, "constant"),
         ("tick", ["x", None] * 20, "constant"),
@@ -60,6 +62,13 @@ def test_the_kind_of_a_column(name, values, kind, frame, read):
 def test_ranks_and_a_swept_input_are_no_row_numbers(frame):
     assert not prepare(frame[["price", "units", "change"]].rank(method="first")).left_out
     assert not prepare({"x": ROWS, "y": frame.price}).left_out
+
+
+@pytest.mark.parametrize("effect", [ROWS / 10, np.cos(ROWS / 3)])
+def test_a_variable_that_runs_through_whole_numbers_is_kept_if_anything_changes_with_it(effect, frame):
+    frame = frame.assign(dose=ROWS, response=effect + frame.change / 4)
+    for data in (frame, frame.sample(frac=1, random_state=0)):
+        assert prepare(data).kinds["dose"] == "number"
 
 
 def test_types_can_be_overridden(frame):

@@ -62,6 +62,9 @@ SAVED = {
     "Windows-1252": lambda frame: text(frame).encode("cp1252"),
     "gzip": lambda frame: gzip.compress(text(frame).encode()),
     "title": lambda frame: "Sales, by region\n\n" + text(frame),
+    "long preamble": lambda frame: "setting on\n" * 50 + text(frame),
+    "sums": lambda frame: text(frame) + f"Totaal,{frame.price.sum():.1f},{frame.units.sum()},\n",
+    "summaries": lambda frame: text(frame) + "Total (all),1,2,3\nMean,1,2,3\nSD,1,2,3\n",
     "padded title": lambda frame: "Sales;;;\nExported:;2024-01-31;;\n;;;\n" + text(frame, sep=";"),
     "comments": lambda frame: "# one, two, three, four\n" + inserted(frame, 9, "# a pause"),
     "sep line": lambda frame: "sep=;\n" + text(frame, sep=";"),
@@ -100,6 +103,10 @@ def test_skipped_rows_are_named(frame, read):
         "Skipped row 3 under the header, which starts with '$'.",
         "Skipped row 44 below the table, which starts with 'Total'.",
     ]
+
+
+def test_settings_above_a_table_of_two_columns(frame, read):
+    assert read("Station,Berlin\nYear,2024\n" + text(frame[["price", "units"]])).nodes == ("price", "units")
 
 
 def test_a_category_that_sounds_like_a_total_keeps_its_last_row(frame, read):

@@ -38,19 +38,20 @@ def inexact(rng, rows):
         "a wild row": list(np.column_stack([[999] * 3, rng.poisson(0.7, (3, rows - 1))])),
         "rare events": list(rng.random((20, rows)) < 2 / rows),
         "ratings": list(rng.integers(1, 6, (30, rows))),
+        "copied rows": list(rng.normal(size=(20, 8))[:, np.arange(rows) % 8]),
         "many columns": list(rng.normal(size=(60, rows)).round(1)),
     }
 
 
-def groups(columns, rng):
+def groups(columns, **others):
     data = {f"x{place:02}": column for place, column in enumerate(columns)}
-    return prepare(data | {"other": rng.normal(size=len(columns[0]))}).determined, tuple(data)
+    return prepare(data | others).determined, tuple(data)
 
 
 @pytest.mark.parametrize("case", exact(np.random.default_rng(), 9))
 def test_an_exact_relation_is_found(case):
     rng = np.random.default_rng(0)
-    found, names = groups(exact(rng, 500)[case], rng)
+    found, names = groups(exact(rng, 500)[case], other=rng.normal(size=500))
     assert found == [names]
 
 
@@ -58,7 +59,7 @@ def test_an_exact_relation_is_found(case):
 @pytest.mark.parametrize("case", inexact(np.random.default_rng(), 9))
 def test_no_relation_is_made_up(case, rows):
     for rng in map(np.random.default_rng, range(3)):
-        assert groups(inexact(rng, rows)[case], rng)[0] == []
+        assert groups(inexact(rng, rows)[case])[0] == []
 
 
 def test_relations_are_found_and_kept_with_more_columns_than_rows():

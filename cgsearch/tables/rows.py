@@ -1,11 +1,21 @@
-"""Which rows are complete, and what to say about the rest."""
+"""Which rows to learn from, and what to say about the rest."""
 
 import numpy as np
 
 from cgsearch.arrays import Array
 from cgsearch.errors import UserError
-from cgsearch.tables.columns import Column
+from cgsearch.tables.columns import NUMBER, Column
 from cgsearch.tables.wording import counted, listed
+
+
+def ends_in_totals(columns: list[Column]) -> bool:
+    """Whether most numbers in the last row, and at least two, are the sums of their columns."""
+    filled = [column.values for column in columns if column.kind == NUMBER and abs(column.values[-1]) > 0]
+    with np.errstate(all="ignore"):
+        sums = [values for values in filled if np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4, atol=0)]
+    # Small whole numbers match their sum by chance, so a total must also differ from every value above it.
+    count = sum(values[-1] not in values[:-1] for values in sums)
+    return count >= 2 and 2 * count > len(filled)
 
 
 def complete_rows(columns: list[Column], rows: int) -> tuple[Array, list[str]]:
