@@ -39,7 +39,7 @@ $(BIN)/python:
 PEERS := $(patsubst experiments/peers/%.txt,.peers/%/.installed,$(wildcard experiments/peers/*.txt))
 run-experiments = for name in $(1); do $(BIN)/cgsearch run experiments/$$name.yaml --out out/$$name || exit; done
 
-.PHONY: peers bench bench-public bench-speed tables schema
+.PHONY: peers bench bench-public bench-speed bench-features tables schema
 
 peers: $(PEERS)
 
@@ -53,6 +53,10 @@ bench-public: .venv/.installed $(PEERS)
 
 bench-speed: .venv/.installed .peers/topic/.installed
 	$(call run-experiments,speed scale)
+	$(MAKE) tables
+
+bench-features: .venv/.installed
+	$(BIN)/python experiments/features.py
 	$(MAKE) tables
 
 tables: .venv/.installed

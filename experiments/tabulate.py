@@ -142,6 +142,12 @@ def strategies():
     return markdown(table[table["fits"] != ""])
 
 
+def features():
+    frame = pd.read_csv(ROOT / "out" / "features" / "results.csv", dtype=str)
+    frame["column"] = frame["size"] + ", " + frame["way"]
+    return markdown(frame.pivot_table("seconds", "feature", "column", aggfunc="first", sort=False))
+
+
 TABLES = {
     "losses": losses,
     "simulated-shd": lambda: contest("peers", "shd", overall=True),
@@ -153,6 +159,7 @@ TABLES = {
     "mixed": lambda: decisions(with_total(ours("mixed")), adjacency_f1="adjacency F1", shd="SHD"),
     "speed": speed,
     "scale": scale,
+    "features": features,
     "paper": paper,
     "widths": widths,
     "strategies": strategies,

@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from cgsearch.domain import COUNTLESS, Domain
+from cgsearch.census import COUNTLESS
+from cgsearch.domain import Domain
 from cgsearch.engine import Engine
 from cgsearch.errors import UserError
 from cgsearch.strategies.base import Strategy

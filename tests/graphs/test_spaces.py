@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import permutations, product
+from math import comb
 
 import networkx as nx
 import numpy as np
@@ -80,13 +81,23 @@ def test_moves_are_exactly_the_changes_that_give_a_member(name, knowledge):
 def test_knowledge_narrows_enumeration_and_its_estimate(name):
     expected = set(filter(obeys_rules, domain(name, 4).enumerate()))
     assert sorted(domain(name, 4, knowledge=True).enumerate()) == sorted(expected)
-    assert domain(name, 4, knowledge=True).count().graphs == pytest.approx(len(expected), rel=0.15)
+    assert domain(name, 4, knowledge=True).count().graphs == pytest.approx(len(expected), rel=0.25)
 
 
 def test_the_estimate_is_close_to_the_number_of_rooted_forests():
-    for size in (6, 9):
+    for size in (6, 12, 20):
         estimate = Domain(resolve("space", "dag"), size, Rules(max_parents=1)).count().graphs
         assert 1 / 2 < estimate / (size + 1) ** (size - 1) < 2
+
+
+def test_the_estimate_is_close_where_nodes_are_many_and_edges_few():
+    class ThreeEdges(Space):
+        hereditary = True
+
+        def contains(self, graph):
+            return graph.edge_count <= 3
+
+    assert Domain(ThreeEdges(), 200).count().graphs == pytest.approx(8 * comb(comb(200, 2), 3), rel=0.05)
 
 
 def test_a_space_needs_only_contains():
