@@ -41,6 +41,7 @@ methods:
   - name: CAM-UV
     command: [../.peers/lingam/bin/python, peers/run_lingam.py, camuv]
     depends: *lingam
+    only: [additive, sparse chain graph, aADMG with bows]  # it takes longer than all the others together
 
 seeds: {first: 1000, count: 5}
 metrics: [shd, adjacency_f1, arrow_f1, undirected_f1]

@@ -55,7 +55,7 @@ methods:
   - name: CAM-UV
     command: [../.peers/lingam/bin/python, peers/run_lingam.py, camuv]
     depends: *lingam
-    skip: [light tunnel, SynTReN, p20_e20]  # too slow on 20 columns
+    only: [weather, Sachs, p10_e10, p10_e40]  # it is slow
 
 seeds: [1000]
 metrics: [shd, adjacency_f1, arrow_f1, decided_share, decided_precision]

@@ -6,9 +6,9 @@ data:
   - {name: 8 columns, simulate: {space: cg, nodes: 8, rows: 300}}
 
 methods:
-  - {name: exhaustive, strategy: exhaustive, cache_mb: [1024, 0], only: 4 columns}
-  - {name: random, strategy: {name: random, draws: 1000}, cache_mb: [1024, 0], only: 4 columns}
-  - {name: random, strategy: {name: random, draws: 1000}, only: 8 columns}
+  - {name: exhaustive, strategy: exhaustive, only: 4 columns}
+  - {name: "1,000 random", strategy: {name: random, draws: 1000}}
+  - {name: 100 random, strategy: {name: random, draws: 100}, cache_mb: [1024, 0], only: 4 columns}
   - {name: hill-climb, strategy: hill-climb, cache_mb: [1024, 0]}
 
 seeds: {first: 1000, count: 3}
