@@ -34,6 +34,12 @@ class Component(NamedTuple):
     families: tuple[Family, ...]
     links: tuple[Pair, ...]
 
+    @property
+    def local_links(self) -> list[Pair]:
+        """The links, as pairs of positions in `families`."""
+        place = {family.node: index for index, family in enumerate(self.families)}
+        return [(place[a], place[b]) for a, b in self.links]
+
 
 class Structure(NamedTuple):
     """An immutable mixed graph. Each field holds one sorted tuple for each node."""

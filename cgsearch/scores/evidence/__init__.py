@@ -35,14 +35,14 @@ class Evidence(Score):
         return min(table.rows, self.max_rows)
 
     def family(self, work: Workspace, family: Family) -> float:
-        return explain(work, family, ()).nats - self._arrow_price(work.table) * len(family.parents)
+        return explain(work, family).nats - self._arrow_price(work.table) * len(family.parents)
 
     def component(self, work: Workspace, component: Component) -> float:
         return dependence(work, component) - self._link_price(work.table) * len(component.links)
 
     def errors(self, work: Workspace, family: Family) -> Array:
         """A node's errors under its best model, after any log and rescaling."""
-        return explain(work, family, ()).errors
+        return explain(work, family).errors
 
     def margin(self, table: Table, evidence: float, links_lost: int) -> float:
         """Links are cheap by choice, and not by the data, so what a rival pays for giving them up does not count."""
@@ -50,10 +50,10 @@ class Evidence(Score):
         return max(DECISIVE, self._arrow_price(table), DECISIVE_SHARE * evidence) + discount * max(links_lost, 0)
 
     def parent_prospects(self, work: Workspace, family: Family) -> list[float]:
-        return screening.parent_prospects(work, family, error_scores(work, family, ()), self._arrow_price(work.table))
+        return screening.parent_prospects(work, family, error_scores(work, family), self._arrow_price(work.table))
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair]:
-        errors = np.array([error_scores(work, graph.family(node), ()) for node in range(graph.size)])
+        errors = np.array([error_scores(work, graph.family(node)) for node in range(graph.size)])
         return screening.link_prospects(errors, self._link_price(work.table) / 2)
 
     def _arrow_price(self, table: Table) -> float:
