@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 from cgsearch.errors import UserError
 from cgsearch.executors.base import Executor, Problem, WorkError
 from cgsearch.executors.checkpoint import Journal, Journalled
-from cgsearch.executors.local import LocalExecutor, spread_over_processes
+from cgsearch.executors.jobs import spread_over_processes
+from cgsearch.executors.local import LocalExecutor
 
 __all__ = ["Executor", "Problem", "WorkError", "open_executor", "ray_session", "spread"]
 

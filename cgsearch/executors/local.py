@@ -1,16 +1,11 @@
-"""The cores of this machine: threads for the terms of one search, processes for whole jobs."""
+"""The terms of one search on the cores of this machine."""
 
-import os
-import signal
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from threading import Thread
-from time import monotonic, thread_time
+from time import thread_time
 from typing import Any
-
-from threadpoolctl import threadpool_limits
 
 from cgsearch.executors.base import Problem, Worker
 
@@ -73,44 +68,3 @@ class LocalExecutor:
         answer = self._worker.answer(method, rows, question)
         self._seconds[method, rows] += (thread_time() - start - self._seconds[method, rows]) / TERMS_AVERAGED
         return answer
-
-
-def spread_over_processes(
-    function: Callable[[Any], Any], items: Sequence[Any], workers: int | None, deadline: float
-) -> Iterator[Any]:
-    """See `cgsearch.executors.spread`."""
-    processes = min(workers or cores(), len(items))
-    if processes <= 1:
-        for item in items:
-            if monotonic() > deadline:
-                return
-            with threadpool_limits(1):
-                outcome = function(item)
-            yield outcome
-        return
-
-    # Unlike the standard pool, loky's takes closures, needs no `__main__` guard, and can end jobs that are running.
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(processes, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_CORE)
-    try:
-        futures = deque(pool.submit(function, item) for item in items)
-        while futures and monotonic() < deadline:
-            if wait([futures[0]], timeout=0.1).done:
-                yield futures.popleft().result()
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it, even if it is killed."""
-    import psutil
-
-    def watch() -> None:
-        try:
-            psutil.Process(parent).wait()
-        finally:
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=watch, daemon=True).start()

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 import time
 from collections import Counter
@@ -137,11 +139,23 @@ def test_jobs_come_back_in_order_from_other_processes_which_end_with_the_caller(
     assert os.getpid() not in pids and not any(map(psutil.pid_exists, pids))
 
 
+def test_job_processes_end_when_their_parent_is_killed():
+    program = """
+import os, signal, time
+from cgsearch.executors import spread
+for _ in spread(time.sleep, [0, 600, 600], workers=2):
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+    # The pipes close only once every process that inherited them has ended.
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120).returncode == -9
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 @pytest.mark.parametrize("workers", [1, 2])
 def test_jobs_stop_at_the_deadline_and_pass_on_their_exceptions(workers):
     assert list(spread(time.sleep, [600, 600], workers, deadline=time.monotonic())) == []
     with pytest.raises(ValueError, match="oops"):
-        list(spread(int, ["1", "oops"], workers))
+        list(spread(int, ["1", "oops", *"2" * 100], workers))
 
 
 def test_progress_shows_the_best_score_on_standard_error_and_only_on_a_terminal(capsys, monkeypatch):

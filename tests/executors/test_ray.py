@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -47,11 +48,28 @@ def test_two_nodes_with_networks_of_their_own(fence):
     run_cases(fence, "two_hosts.py")
 
 
-def test_an_unreachable_cluster_is_a_clear_error():
-    with socket.socket() as closed:  # bound, so that the port is ours, but not listening
-        closed.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{closed.getsockname()[1]}"
+@pytest.mark.parametrize("listens", [False, True], ids=["closed", "silent"])
+def test_an_unreachable_cluster_is_a_clear_error(listens, monkeypatch):
+    monkeypatch.setattr("cgsearch.executors.cluster.session.CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        if listens:
+            ours.listen()
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(UserError, match=f"Cannot reach a Ray cluster at {address}"), ray_session(address):
+            pass
+
+
+def test_the_dashboards_port_is_told_from_the_heads():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+
+        def serve():
+            with server.accept()[0] as connection:
+                connection.recv(100)
+                connection.sendall(b"HTTP/1.0 400 Bad Request\r\n\r\n")
+
+        Thread(target=serve, daemon=True).start()
+        with pytest.raises(UserError, match="web server"), ray_session(f"127.0.0.1:{server.getsockname()[1]}"):
             pass
 
 

@@ -1,17 +1,14 @@
 """Whole jobs as Ray tasks."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from math import inf
-from time import monotonic
 from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
-from threadpoolctl import threadpool_limits
 
 from cgsearch.executors.base import WorkError
 from cgsearch.executors.cluster.nodes import check_nodes, share_cores
+from cgsearch.executors.jobs import POLL_SECONDS, Jobs, on_one_core
 
 
 def spread_over_tasks(
@@ -20,26 +17,16 @@ def spread_over_tasks(
     """See `cgsearch.executors.spread`. Ray runs a job again, up to three times, if its process or node dies."""
     check_nodes(function, items, needs)
     count, cpus = share_cores(workers)
-    job, stored = ray.remote(num_cpus=cpus)(_job), ray.put(function)
-    waiting, started, running = deque(items), deque[ray.ObjectRef](), list[ray.ObjectRef]()
+    task, stored = ray.remote(num_cpus=cpus)(on_one_core), ray.put(function)
+    jobs = Jobs[ray.ObjectRef](
+        lambda item: task.remote(stored, item), lambda running: ray.wait(running, timeout=POLL_SECONDS)[1]
+    )
     try:
-        while (waiting or started) and monotonic() < deadline:
-            # Without a cap, every job is submitted at once, so that a cluster that can grow sees the demand.
-            while waiting and len(running) < (count if workers else inf):
-                started.append(job.remote(stored, waiting.popleft()))
-                running.append(started[-1])
-            if started[0] in running:
-                _, running = ray.wait(running, timeout=0.1)
-            else:
-                yield _outcome(started.popleft())
+        # Without a cap, every job is submitted at once, so that a cluster that can grow sees the demand.
+        yield from map(_outcome, jobs.in_order(items, count if workers else len(items), deadline))
     finally:
-        for task in running:
-            ray.cancel(task, force=True)
-
-
-def _job(function: Callable[[Any], Any], item: Any) -> Any:
-    with threadpool_limits(1):
-        return function(item)
+        for job in jobs.running:
+            ray.cancel(job, force=True)
 
 
 def _outcome(task: ray.ObjectRef) -> Any:

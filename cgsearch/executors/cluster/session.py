@@ -12,7 +12,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -20,7 +20,8 @@ from urllib.parse import urlsplit
 from cgsearch.errors import UserError
 from cgsearch.executors.local import ONE_CORE, cores
 
-CONNECT_SECONDS = 3
+CONNECT_SECONDS = 5
+HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"  # a head speaks gRPC, and answers this at once
 LONGEST_TEMP_PATH = 20  # Ray adds some 80 bytes to it, and the path of a Unix socket must fit in 104
 QUIET = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # or Ray learns its own address from the route to a public DNS server
@@ -80,7 +81,8 @@ def _private(cpus: int) -> Iterator[None]:
 
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
-    if (target := os.environ.get("RAY_ADDRESS") or address if address == "auto" else address) != "auto":
+    target = (os.environ.get("RAY_ADDRESS") or address) if address == "auto" else address
+    if target != "auto":
         _knock(target)
     with _shutting_down():
         with _environment(RAY_gcs_server_port_wait_time_s="1"):  # one attempt in place of twenty
@@ -91,11 +93,11 @@ def _joined(address: str) -> Iterator[None]:
                 ray.init(address=address, logging_level=logging.ERROR)
             except AuthenticationError as error:
                 raise UserError(
-                    f"The Ray cluster at {target} did not accept us. Set RAY_AUTH_MODE=token, and put the cluster's "
-                    "token in RAY_AUTH_TOKEN or ~/.ray/auth_token."
+                    f"The Ray cluster at {target} needs its token, in RAY_AUTH_TOKEN or ~/.ray/auth_token: it is "
+                    "missing or wrong. For a cluster without authentication, set RAY_AUTH_MODE=disabled."
                 ) from error
             except ConnectionError as error:
-                cause = str(error.__cause__ or error).strip().partition("\n")[0]
+                cause = str(error.__cause__ or error).strip().rpartition("\n")[2]
                 raise UserError(
                     f"Cannot join the Ray cluster at {target}. Check the address, and that this machine is one of "
                     f"its nodes. Ray says: {cause}"
@@ -104,7 +106,7 @@ def _joined(address: str) -> Iterator[None]:
 
 
 def _knock(address: str) -> None:
-    """Refuse an address at which nothing listens. Ray would keep trying it for minutes."""
+    """Refuse an address at which no head answers. Ray would keep trying it for a minute."""
     try:
         parts = urlsplit(f"//{address}")
         host, port = parts.hostname, parts.port
@@ -113,7 +115,11 @@ def _knock(address: str) -> None:
     if not host or not port:
         raise UserError(f"Ray's address must be 'local', 'auto' or HOST:PORT, not {address!r}.")
     try:
-        socket.create_connection((host, port), CONNECT_SECONDS).close()
+        with socket.create_connection((host, port), CONNECT_SECONDS) as connection:
+            connection.sendall(HTTP2_GREETING)
+            with suppress(ConnectionResetError):  # as a head that wants TLS may do
+                if connection.recv(4) == b"HTTP":
+                    raise UserError(f"{address} is a web server, not Ray's head, whose usual port is 6379.")
     except (OSError, UnicodeError) as error:
         raise UserError(f"Cannot reach a Ray cluster at {address}: {error}.") from None
 

@@ -7,10 +7,13 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
+import pytest
 
 import cgsearch
+from cgsearch.errors import UserError
 from cgsearch.executors import ray_session
 from cgsearch.executors.cluster.session import private_environment
 
@@ -65,7 +68,11 @@ def test_a_search_runs_on_the_other_host_and_leaves_the_cluster_running():
         other = start(*there.split(), *ray_cli, OTHER, "start", *options.split(), *NODE)
 
         data, _ = cgsearch.simulate(space="cg", nodes=4, rows=200, seed=1)
-        assert cgsearch.learn(data, ray=address).ranking == cgsearch.learn(data).ranking  # the head has no CPU
         with ray_session(address):
-            assert {node["NodeManagerAddress"] for node in sys.modules["ray"].nodes() if node["Alive"]} == {HEAD, OTHER}
+            ray = sys.modules["ray"]
+            wait_until(lambda: "CPU" in ray.cluster_resources(), head, other)  # the head has none
+            assert cgsearch.learn(data, ray=address).ranking == cgsearch.learn(data).ranking
+            assert {node["NodeManagerAddress"] for node in ray.nodes() if node["Alive"]} == {HEAD, OTHER}
+        with patch.dict(os.environ, RAY_AUTH_TOKEN="wrong"), pytest.raises(UserError, match="needs its token"):
+            cgsearch.learn(data, ray=address)
         assert head.poll() is None and other.poll() is None
