@@ -68,6 +68,8 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
     """
     settings = Settings.of(**options)
     graph = Graph.parse(graph) if isinstance(graph, str) else graph
+    if not isinstance(graph, Graph):
+        raise UserError(f"The graph must be a Graph or text such as 'a -> b', not a {type(graph).__name__}.")
     with threadpool_limits(1):
         prepared = prepare(data, settings.columns, settings.exclude, settings.types)
         structure = _on_columns(graph, prepared)

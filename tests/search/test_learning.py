@@ -75,6 +75,8 @@ def test_evaluate_takes_unnamed_columns_as_lone_nodes_and_refuses_unknown_ones(c
         cgsearch.evaluate(collider, "a -> cc", **CHEAP)
     with pytest.raises(UserError, match="left out: constant"):
         cgsearch.evaluate(collider.assign(k=1), "k -> c", **CHEAP)
+    with pytest.raises(UserError, match="not a list"):
+        cgsearch.evaluate(collider, [("a", "c")], **CHEAP)
     with pytest.raises(UserError, match="cycle"):
         cgsearch.evaluate(collider, "a -> b -> c -> a", **CHEAP)
 
