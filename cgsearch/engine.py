@@ -63,13 +63,17 @@ class Engine:
 
     def gains(self, changes: Sequence[tuple[Structure, Sequence[Move]]]) -> list[float]:
         """For each graph and moves, the score after the moves less that before, from the terms they touch alone."""
-        sums = []
+        afters, befores, keys = [], {}, []
         for graph, moves in changes:
-            nodes = graph.touched(moves)
-            sums += [list(self._score.terms(graph.apply(*moves), nodes)), list(self._score.terms(graph, nodes))]
-        totals = self._totals(sums)
+            nodes = frozenset(graph.touched(moves))
+            afters.append(list(self._score.terms(graph.apply(*moves), nodes)))
+            keys.append(key := (id(graph), nodes))  # many moves start from the same terms
+            if key not in befores:
+                befores[key] = list(self._score.terms(graph, nodes))
+        totals = self._totals([*afters, *befores.values()])
+        before = dict(zip(befores, totals[len(afters) :], strict=True))
         self._tally["graphs"] += len(changes)
-        return [after - before for after, before in zip(totals[::2], totals[1::2], strict=True)]
+        return [after - before[key] for after, key in zip(totals, keys, strict=False)]
 
     def parent_prospects(self, families: Sequence[Family]) -> list[list[float] | None]:
         """See `Score.parent_prospects`."""

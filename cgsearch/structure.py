@@ -103,8 +103,17 @@ class Structure(NamedTuple):
         return Structure(parents, children, neighbours)
 
     def touched(self, moves: Iterable[Move]) -> set[int]:
-        """The nodes whose terms these moves may change: their ends, and all that links connect to those."""
-        return reach([node for move in moves for node in move[:2]], self.neighbours)
+        """The nodes whose terms these moves may change, in whole components.
+
+        Those are the components of the moves' ends, and any that lies both above and below the ends, since the moves
+        may change which of its nodes descend from which.
+        """
+        ends = [node for move in moves for node in move[:2]]
+        touched = reach(ends, self.neighbours)
+        if below := [node for node in reach(ends, self.children) if self.neighbours[node] and node not in touched]:
+            linked_below = reach(below, self.neighbours)
+            touched |= reach(linked_below & reach(ends, self.parents), self.neighbours)
+        return touched
 
     def components(self, nodes: Iterable[int]) -> list[Component]:
         """The connected sets of two or more errors that hold any of these nodes."""

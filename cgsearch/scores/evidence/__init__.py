@@ -1,5 +1,6 @@
 """The default score."""
 
+from collections.abc import Collection, Hashable
 from math import log
 
 import numpy as np
@@ -8,7 +9,8 @@ from pydantic import Field
 from cgsearch.arrays import Array
 from cgsearch.scores import screening
 from cgsearch.scores.base import Score
-from cgsearch.scores.evidence.copula import dependence
+from cgsearch.scores.evidence.bows import Bowed, with_descents
+from cgsearch.scores.evidence.copula import bowed_dependence, dependence
 from cgsearch.scores.evidence.nodes import error_scores, explain
 from cgsearch.structure import Component, Family, Pair, Structure
 from cgsearch.table import Table
@@ -34,10 +36,15 @@ class Evidence(Score):
     def rows_used(self, table: Table) -> int:
         return min(table.rows, self.max_rows)
 
+    def terms(self, graph: Structure, nodes: Collection[int]) -> list[Hashable]:
+        return [*map(graph.family, nodes), *(with_descents(graph, component) for component in graph.components(nodes))]
+
     def family(self, work: Workspace, family: Family) -> float:
         return explain(work, family).nats - self._arrow_price(work.table) * len(family.parents)
 
-    def component(self, work: Workspace, component: Component) -> float:
+    def component(self, work: Workspace, component: Component | Bowed) -> float:
+        if isinstance(component, Bowed):
+            return bowed_dependence(work, component) - self._link_price(work.table) * len(component.component.links)
         return dependence(work, component) - self._link_price(work.table) * len(component.links)
 
     def errors(self, work: Workspace, family: Family) -> Array:

@@ -1,93 +1,71 @@
 """Joint fits, for errors that depend on an ancestor's error, as at a bow.
 
-Regressed alone, such a node absorbs the part of the other error that its parents explain. Its true error is
+Regressed alone, such a node absorbs the part of the ancestor's error that its parents explain. Its true error is
 
     uⱼ = eⱼ + Σₖ cⱼₖ vⱼₖ,
 
-where e is the error of a fit alone, and vⱼₖ is eₖ regressed on the parents of j. So a few numbers c stand for the
-joint fit of all the functions and the covariance.
+where e is the error of a fit alone, and vⱼₖ is the ancestor's eₖ regressed on the parents of j. So a few numbers c
+stand for the joint fit of all the functions and the covariance.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from cgsearch.arrays import Array
-from cgsearch.regressors.basis import COARSE_FUNCTIONS, coarse_basis
 from cgsearch.scores.covariance import fit_precision
 from cgsearch.scores.evidence.nodes import error_scores, explain
-from cgsearch.structure import Component, Family, Nodes
+from cgsearch.structure import Component, Family, Nodes, Pair, Structure, reach
 from cgsearch.workspace import Workspace, cached
 
-WORTH_A_JOINT_FIT = 4.0  # nats
-LEAST_SHARE = 0.02
+LEAST_GAIN = 2.0  # nats; a joint fit that promises less is not followed up
 
 
-def needs_joint_fit(work: Workspace, component: Component) -> bool:
-    """Whether a fit has absorbed some nats of a link's dependence, or a bow's parent shows in the child's neighbour.
+class Bowed(NamedTuple):
+    """A component in which some nodes descend from others. No chain graph has one."""
 
-    The second is all that is left to see where the parent is a root, whose error is absorbed whole.
-    """
-    families = {family.node: family for family in component.families}
-    ends = [(families[a], families[b]) for link in component.links for a, b in (link, link[::-1])]
-    bows = [(family, other) for family, other in ends if other.node in family.parents]
-    anchors = [(parent, third) for child, parent in bows for end, third in ends if end == child and third != parent]
-    return any(_absorbed(work, *end) > WORTH_A_JOINT_FIT for end in ends) or any(
-        _nats(work, *pair) > WORTH_A_JOINT_FIT for pair in anchors
-    )
+    component: Component
+    descents: tuple[Pair, ...]
+    """Pairs (descendant, ancestor) of positions in the component."""
 
 
-def joint_errors(work: Workspace, component: Component) -> dict[int, Array]:
-    """The errors that change in a joint fit, by position. The c minimise log|Σ|, for Σ their covariance under the links."""
-    from scipy.optimize import minimize  # slow to import, and most tables never need it
+def with_descents(graph: Structure, component: Component) -> Component | Bowed:
+    nodes = [family.node for family in component.families]
+    if reach([parent for family in component.families for parent in family.parents], graph.parents).isdisjoint(nodes):
+        return component
+    ancestors = [reach(family.parents, graph.parents) for family in component.families]
+    descents = [(j, k) for j, above in enumerate(ancestors) for k, node in enumerate(nodes) if node in above]
+    return Bowed(component, tuple(descents))
 
-    families, size = component.families, len(component.families)
-    links = component.local_links
-    leaks = [
-        (index, _explained(work, other, family.parents))
-        for index, family in enumerate(families)
-        for other in families
-        if other != family and not work.table.levels[family.node] and _share(work, family, other) > LEAST_SHARE
-    ]
-    if not leaks:
+
+def joint_errors(work: Workspace, bowed: Bowed) -> dict[int, Array]:
+    """The errors that change in a joint fit, by position. The c minimise log|Σ|, for Σ their fitted covariance."""
+    from scipy.optimize import minimize  # slow to import, and some tables never need it
+
+    families, links = bowed.component.families, bowed.component.local_links
+    descents = [(j, k) for j, k in bowed.descents if not work.table.levels[families[j].node]]
+    if not descents:
         return {}
     errors = np.array([explain(work, family).errors for family in families])
     spreads = errors.std(axis=1, keepdims=True)
-    vectors = np.vstack([errors / spreads, *(leak for _, leak in leaks)])
+    vectors = np.vstack([errors / spreads, *(_explained(work, families[k], families[j].parents) for j, k in descents)])
     covariance = np.cov(vectors) + 1e-4 * np.eye(len(vectors))
-    free = [index for index, _ in leaks], range(size, len(vectors))
-    mixing = np.eye(size, len(vectors))
+    mixing = np.eye(len(families), len(vectors))
+    free = np.array([j for j, _ in descents]), np.arange(len(families), len(vectors))
 
-    def log_determinant(c: Array) -> tuple[float, Array]:
+    def loss(c: Array) -> tuple[float, Array]:
+        """n/2 log|Σ|, and its gradient."""
         mixing[free] = c
-        precision = fit_precision(mixing @ covariance @ mixing.T, links, tolerance=1e-3)
-        return -np.linalg.slogdet(precision)[1], 2 * (precision @ mixing @ covariance)[free]
+        mixed = mixing @ covariance
+        precision = fit_precision(mixed @ mixing.T, links, tolerance=1e-3)
+        return -work.table.rows / 2 * np.linalg.slogdet(precision)[1], work.table.rows * (precision @ mixed)[free]
 
-    options = {"ftol": 0.1 / work.table.rows, "maxfun": 30}
-    mixing[free] = minimize(log_determinant, np.zeros(len(leaks)), jac=True, method="L-BFGS-B", options=options).x
-    return {index: mixing[index] @ vectors * spreads[index] for index in sorted(set(free[0]))}
-
-
-@cached
-def _absorbed(work: Workspace, family: Family, other: Family) -> float:
-    """If the parents explain a share R² of the other error, r² is left where a joint fit finds r² / (1 - R²)."""
-    share = _share(work, family, other)
-    return share and _nats(work, family, other) * share / (1 - share)
-
-
-def _nats(work: Workspace, family: Family, other: Family) -> float:
-    """n r² / 2, for r the correlation of two errors."""
-    return float(error_scores(work, family) @ error_scores(work, other)) ** 2 / (2 * work.table.rows)
-
-
-def _share(work: Workspace, family: Family, other: Family) -> float:
-    """About how much of the other error a family's parents explain."""
-    return min(sum(_column_share(work, other, parent) for parent in family.parents if parent not in other.parents), 0.9)
-
-
-@cached
-def _column_share(work: Workspace, family: Family, node: int) -> float:
-    """The share of a family's error that one column explains, beyond what chance might."""
-    products = coarse_basis(work, node) @ error_scores(work, family)
-    return max(float(products @ products) / work.table.rows - 4 * COARSE_FUNCTIONS, 0) / work.table.rows
+    alone, slope = loss(np.zeros(len(descents)))
+    if slope @ slope < LEAST_GAIN * work.table.rows / 10:  # even where the loss is flat, there is too little to gain
+        return {}
+    best = minimize(loss, np.zeros(len(descents)), jac=True, method="L-BFGS-B", options={"ftol": 1e-3, "maxfun": 20})
+    mixing[free] = best.x
+    return {j: mixing[j] @ vectors * spreads[j] for j, _ in descents if alone - best.fun > LEAST_GAIN}
 
 
 @cached

@@ -6,7 +6,7 @@ import numpy as np
 
 from cgsearch.arrays import Array, normal_scores
 from cgsearch.scores.covariance import fit_precision
-from cgsearch.scores.evidence.bows import joint_errors, needs_joint_fit
+from cgsearch.scores.evidence.bows import Bowed, joint_errors
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.nodes import error_scores, explain
 from cgsearch.structure import Component, Pair
@@ -17,19 +17,20 @@ SHRINK = 1 - 1e-4  # keeps identical errors finite
 
 
 def dependence(work: Workspace, component: Component) -> float:
-    """The nats gained over independent errors, under a Gaussian copula with the component's Markov graph.
+    """The nats gained over independent errors, under a Gaussian copula with the component's Markov graph."""
+    return _copula([error_scores(work, family) for family in component.families], component.local_links)
 
-    Where the nodes are also fitted jointly, the better of the two accounts counts.
-    """
-    scores = [error_scores(work, family) for family in component.families]
-    alone = _copula(scores, component.local_links)
-    if not needs_joint_fit(work, component):
+
+def bowed_dependence(work: Workspace, bowed: Bowed) -> float:
+    """The same with the nodes fitted jointly, where that is better."""
+    families, alone = bowed.component.families, dependence(work, bowed.component)
+    if not (refitted := joint_errors(work, bowed)):
         return alone
-    change = 0.0
-    for place, errors in joint_errors(work, component).items():
-        change += log_likelihood(errors) - log_likelihood(explain(work, component.families[place]).errors) - REFIT_PRICE
+    scores, change = [error_scores(work, family) for family in families], 0.0
+    for place, errors in refitted.items():
+        change += log_likelihood(errors) - log_likelihood(explain(work, families[place]).errors) - REFIT_PRICE
         scores[place] = normal_scores(errors)
-    return max(alone, change + _copula(scores, component.local_links))
+    return max(alone, change + _copula(scores, bowed.component.local_links))
 
 
 def _copula(scores: list[Array], links: list[Pair]) -> float:
