@@ -7,16 +7,13 @@ Run it on an idle machine. Start-up is timed apart from the search.
 """
 
 import time
-from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import click
-from threadpoolctl import threadpool_limits
 
 from cgsearch import simulate
 from cgsearch.engine import Engine
 from cgsearch.executors import ray_session
-from cgsearch.executors.base import Worker
 from cgsearch.planning import Plan, plan_search
 from cgsearch.ranking import Scored
 from cgsearch.regressors.base import Fit
@@ -37,8 +34,8 @@ class Sleepy(Linear):
 
 
 CASES = {
-    "real": (2, {"nodes": 8, "rows": 1000}, {"regressor": "random-forest"}),
-    "simulated": (16, {"nodes": 50, "rows": 300, "mechanism": "linear", "noise": "uniform"}, {"regressor": Sleepy()}),
+    "real": (2, {"nodes": 14, "rows": 1000}, {"regressor": "random-forest"}),
+    "simulated": (16, {"nodes": 60, "rows": 300, "mechanism": "linear", "noise": "uniform"}, {"regressor": Sleepy()}),
 }
 
 
@@ -46,28 +43,6 @@ class Run(NamedTuple):
     best: Scored
     seconds: float
     driver_seconds: float
-
-
-class Counting(Linear):
-    """Least squares that notes each distinct fit."""
-
-    fits: ClassVar[set] = set()
-
-    def fit(self, work, target, parents) -> Fit:
-        if parents:
-            self.fits.add((target.tobytes(), parents))
-        return super().fit(work, target, parents)
-
-
-def least_time_asleep(plan: Plan) -> Run:
-    """The same search without the sleeps. One actor could not be faster than 50 ms for each distinct fit."""
-    problem = replace(plan.problem, regressor=Counting())
-    engine = Engine(problem, plan.domain, Worker(problem))
-    with threadpool_limits(1):
-        plan.strategy.search(engine)
-    seconds = len(Counting.fits) * SLEEP
-    print(f" 1 actor, not run: at least {seconds:.1f} s, for {len(Counting.fits):,} distinct fits", flush=True)
-    return Run(engine.ranking.entries[0], seconds, 0)
 
 
 def search(plan: Plan, actors: int) -> Run:
@@ -95,14 +70,12 @@ def search(plan: Plan, actors: int) -> Run:
 @click.option("--actors", type=click.IntRange(2), help="In place of the case's own number.")
 @click.option("--nodes", type=click.IntRange(2), help="Columns of the table, in place of the case's own number.")
 @click.option("--strategy", default="hill-climb", show_default=True)
-@click.option("--in-full", is_flag=True, help="Sit through the sleeps on one actor too, in place of counting them.")
-def main(case: str, actors: int | None, nodes: int | None, strategy: str, in_full: bool) -> None:
+def main(case: str, actors: int | None, nodes: int | None, strategy: str) -> None:
     usual_actors, table, options = CASES[case]
     data, _ = simulate(space="cg", **table | ({"nodes": nodes} if nodes else {}))
     plan = plan_search(data, Settings.of(strategy=strategy, **options))
     print(f"{case}: {strategy} on {data.shape[0]:,} x {data.shape[1]}, regressor {plan.problem.regressor.name}")
-    one = search(plan, 1) if in_full or case == "real" else least_time_asleep(plan)
-    many = search(plan, actors or usual_actors)
+    one, many = search(plan, 1), search(plan, actors or usual_actors)
     if one.best != many.best:
         raise click.ClickException("The two searches disagree.")
     print(f"Speed-up {one.seconds / many.seconds:.2f}x, with the same graph and score.")

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import ray
-from ray.actor import ActorHandle
 from ray.exceptions import RayError
 from threadpoolctl import threadpool_limits
 
@@ -36,7 +35,7 @@ class Reply(NamedTuple):
 class Scorer(Worker):
     """A long-lived worker on one core."""
 
-    def __init__(self, problem: Problem, shelves: Sequence[ActorHandle]) -> None:
+    def __init__(self, problem: Problem, shelves: Sequence[Any]) -> None:
         super().__init__(problem)
         self._shelves = shelves
         threadpool_limits(1)
@@ -61,7 +60,7 @@ class Scorer(Worker):
 class SharingWorkspace(Workspace):
     """Looks on a shelf before a costly regression. A lost shelf costs only the fits that it held."""
 
-    def __init__(self, plain: Workspace, shelves: Sequence[ActorHandle]) -> None:
+    def __init__(self, plain: Workspace, shelves: Sequence[Any]) -> None:
         super().__init__(plain.table, plain.regressor, plain.seed, plain.cache)
         self._shelves = shelves
         self._worth_sharing = SHARED_SECONDS + SHARED_SECONDS_PER_ROW * self.table.rows

@@ -7,7 +7,6 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import ray
-from ray.actor import ActorHandle
 from ray.exceptions import RayError, RayTaskError
 
 from cgsearch.errors import UserError
@@ -41,12 +40,12 @@ class RayExecutor:
         self._code = check_nodes(problem.score, problem.regressor)
         seats, cpus = share_cores(workers)
         self._stored = ray.put(problem)
-        shelf = ray.remote(num_cpus=0, max_restarts=-1)(Shelf)
+        shelf: Any = ray.remote(num_cpus=0, max_restarts=-1)(Shelf)
         shelves = ceil(seats / ACTORS_PER_SHELF) if problem.cache_bytes else 0
         self._shelves = [shelf.remote(problem.cache_bytes) for _ in range(shelves)]
-        self._scorer = ray.remote(num_cpus=cpus)(Scorer)
+        self._scorer: Any = ray.remote(num_cpus=cpus)(Scorer)
         self._router = Router(seats)
-        self.actors: dict[int, ActorHandle] = {}
+        self._actors: dict[int, Any] = {}
         self._staffed = set[int]()
         self._calls: dict[ray.ObjectRef, Call] = {}
         self._failed_starts = Counter[int]()
@@ -69,15 +68,15 @@ class RayExecutor:
 
     def wait_for_actors(self) -> None:
         """Return once every actor has started. A search need not wait: it begins with the first."""
-        while len(self._staffed) < len(self.actors):
+        while len(self._staffed) < len(self._actors):
             self._collect(None)
 
     def close(self) -> None:
-        for actor in [*self.actors.values(), *self._shelves]:
+        for actor in [*self._actors.values(), *self._shelves]:
             ray.kill(actor)
 
     def _hire(self, seat: int) -> None:
-        self.actors[seat] = actor = self._scorer.remote(self._stored, self._shelves)
+        self._actors[seat] = actor = self._scorer.remote(self._stored, self._shelves)
         self._calls[actor.introduce.remote(list(self._code))] = Call(seat)
 
     def _deal(self, batch: Batch) -> None:
@@ -89,7 +88,7 @@ class RayExecutor:
             if not (indices := batch.take(seat, most, self._staffed)):
                 return
             questions = [batch.questions[index] for index in indices]
-            reply = self.actors[seat].work.remote(batch.method, batch.rows, questions, seconds)
+            reply = self._actors[seat].work.remote(batch.method, batch.rows, questions, seconds)
             self._calls[reply] = Call(seat, batch, indices)
 
     def _collect(self, current: Batch | None) -> None:
@@ -128,7 +127,7 @@ class RayExecutor:
         self._staffed.discard(seat)
         self._router.forget(seat)
         self._counts["lost_actors"] += 1
-        ray.kill(self.actors[seat])  # it may only be out of reach
+        ray.kill(self._actors[seat])  # it may only be out of reach
         if batch:
             batch.deaths.update(indices)
             batch.give_back(seat, indices)
