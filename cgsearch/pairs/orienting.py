@@ -17,6 +17,7 @@ from cgsearch.planning import announce, pose
 from cgsearch.ranking import DIGITS
 from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
+from cgsearch.scores.hsic import Hsic
 from cgsearch.structure import Structure
 from cgsearch.table import Table
 from cgsearch.tables import Prepared, prepare
@@ -25,6 +26,7 @@ from cgsearch.tables.wording import listed
 from cgsearch.workspace import Cache, Workspace
 
 FEWEST_ROWS = 10
+LEAST_DEPENDENCE = 11.0  # normalised HSIC that about one independent pair in 1,000 reaches
 DECISIVE = 8.0  # nats
 DECISIVE_PER_ROW = 0.002
 
@@ -139,9 +141,12 @@ def _doubt(score: Score, work: Workspace, best_arrow: float, determined: bool) -
     if determined:
         return "exact"
     apart, linked = (_total(score, work, Structure.of(2, links=links)) for links in ([], [(0, 1)]))
-    if max(apart, linked) < best_arrow:
+    if max(apart, linked) >= best_arrow:
+        return "independent" if apart >= linked else "symmetric"
+    if any(work.table.levels):
         return None
-    return "independent" if apart >= linked else "symmetric"
+    # A spike or a sharp edge can lend a fit a few nats by luck. A test on ranks is blind to both.
+    return "slight" if -_total(Hsic(), work, Structure.of(2)) < LEAST_DEPENDENCE else None
 
 
 def _threshold(score: Score, rows: int) -> float:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cgsearch.arrays import Array, tame
-from cgsearch.output.png import fonts_for as fonts_for
+from cgsearch.output.png import fonts_for
 from cgsearch.output.words import COLOURS, printable
 from cgsearch.pairs.location_scale import Model, PairEvidence, best_model
 from cgsearch.scores.evidence import Evidence

@@ -1,18 +1,14 @@
 """The options of `orient`."""
 
-from typing import Any, Self
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from cgsearch.errors import UserError
-from cgsearch.part import explain
-from cgsearch.settings import Settings
+from cgsearch.settings import Options, Parts, Settings
 
 
-class PairSettings(BaseModel):
+class PairSettings(Options):
     """Validated once for Python, the command line and YAML. Parts are given as in `learn`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
     score: Any = None
     """How to judge a direction. With no part named, `evidence` with a closer fit than a search can afford."""
@@ -25,15 +21,8 @@ class PairSettings(BaseModel):
     seed: int = 0
     """Fixes every random choice."""
 
-    @classmethod
-    def of(cls, **options: Any) -> Self:
-        """Settings whose values and parts are all checked. Raises `UserError`."""
-        try:
-            settings = cls.model_validate(options)
-        except ValidationError as error:
-            raise UserError(explain(error, cls)) from None
-        settings.for_graphs()
-        return settings
+    def parts(self) -> Parts:
+        return self.for_graphs().parts()
 
     @property
     def names_a_part(self) -> bool:

@@ -18,10 +18,11 @@ from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
 from cgsearch.table import Table
 
-Doubt = Literal["independent", "symmetric", "exact", "close"]
+Doubt = Literal["independent", "slight", "symmetric", "exact", "close"]
 
 DOUBTS: dict[Doubt, str] = {
-    "independent": "The columns look independent.",
+    "independent": "The data show no dependence between the columns.",
+    "slight": "The dependence between the columns is too slight to orient.",
     "symmetric": "The columns are related, but in a way that reads as well backwards as forwards.",
     "exact": "Each column fixes the other exactly, so no noise is left to show a direction.",
     "close": "Neither direction fits clearly better.",
