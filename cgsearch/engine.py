@@ -44,7 +44,7 @@ class Engine:
         self._table = problem.table
         self._executor = executor
         self._on_batch = on_batch
-        self._ranks = True
+        self._sample: Engine | None = None
         self._tally = Counter[str]()
         self._capacity = problem.cache_bytes // ENTRY_BYTES // 4
         self._answers = defaultdict[tuple[str, int], dict[Hashable, Any]](dict)
@@ -55,7 +55,7 @@ class Engine:
         totals = self._totals([list(self._score.terms(graph, nodes)) for graph in graphs])
         for graph, total in zip(graphs, totals, strict=True):
             self._tally["graphs"] += 1
-            if self._ranks and self.ranking.wants(total) and self.domain.contains(graph):
+            if self.ranking.wants(total) and self.domain.contains(graph):
                 self.ranking.add(Scored(graph, total))
                 if not self.trace or total > self.trace[-1][1]:
                     self.trace.append((self._tally["graphs"], total))
@@ -84,15 +84,22 @@ class Engine:
         """See `Score.link_prospects`."""
         return self._ask("link_prospects", [graph])[graph]
 
-    def margin(self, evidence: float, links_lost: int) -> float:
+    def margin(self, pair: Pair, evidence: float, links_lost: int) -> float:
         """See `Score.margin`."""
-        return self._score.margin(self._table, evidence, links_lost)
+        return self._score.margin(self._table, pair, evidence, links_lost)
 
     def sample(self, rows: int) -> Self:
-        """An engine on a random sample of the rows, for a cheap first search. It ranks nothing."""
-        sample = copy(self)
-        sample.rows, sample._ranks = min(rows, self.rows), False
+        """An engine on a random sample of the rows, for a cheap first search. It has a ranking of its own."""
+        self._sample = sample = copy(self)
+        sample.rows, sample.ranking, sample.trace = min(rows, self.rows), Ranking(), []
         return sample
+
+    def salvage(self) -> None:
+        """After a search was stopped, rank the best graph found on a sample, or else the start, whatever the time."""
+        graphs = [entry.graph for entry in self._sample.ranking.entries[:1]] if self._sample else []
+        deadline, self.deadline = self.deadline, inf
+        self.scores(graphs if graphs or self.ranking.entries else [self.domain.start()])
+        self.deadline = deadline
 
     def counts(self) -> Counter[str]:
         """Graphs tried, terms computed, fits and cache hits so far."""

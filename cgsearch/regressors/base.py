@@ -81,6 +81,10 @@ class Regressor(Part):
             return self.fit_inputs(work, target, work.table.design(parents))
         return _in_units(self.smooth_parents(work, standardise(target, ddof=1), parents), target)
 
+    def fit_weighted(self, work: Workspace, target: Array, parents: Nodes, spread: Array) -> Fit | None:
+        """Optional: `fit`, for a centred target whose errors are known to be in proportion to `spread`."""
+        return None
+
     def fit_inputs(self, work: Workspace, target: Array, inputs: Array) -> Fit:
         """Regress a target on any inputs (rows by columns), as they are."""
         x, y = standardise(inputs, ddof=1), standardise(target, ddof=1)

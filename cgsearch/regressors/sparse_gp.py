@@ -1,5 +1,7 @@
 """The default regressor."""
 
+from collections.abc import Callable
+
 import numpy as np
 from pydantic import Field
 
@@ -39,20 +41,35 @@ class SparseGp(Regressor):
         fitted = ridge.weights @ features
         return fitted[len(target) :] - fitted[: len(target)].mean() + target.mean()
 
-    def solve(self, work: Workspace, target: Array, parents: Nodes) -> tuple[Array, Ridge]:
-        """Features for all rows, and their fit to a centred target for the first rows.
+    def fit_weighted(self, work: Workspace, target: Array, parents: Nodes, spread: Array) -> Fit | None:
+        if self.residuals != "in-sample" or self.transform != "none":
+            return None
+        precision = (spread.min() / spread).astype(np.float32)
+        precision /= np.sqrt(np.mean(precision * precision))
+        shares = precision * precision / len(precision)
+
+        def weigh(values: Array) -> Array:
+            return (values - (values @ shares)[..., None]) * precision
+
+        features, ridge = self.solve(work, weigh(target), parents, weigh)
+        return Fit((weigh(target) - ridge.weights @ features) / precision, ridge.cost)
+
+    def solve(
+        self, work: Workspace, target: Array, parents: Nodes, weigh: Callable[[Array], Array] = np.asarray
+    ) -> tuple[Array, Ridge]:
+        """Features for all rows, passed through `weigh`, and their fit to a centred target for the first rows.
 
         The features are each parent's `basis` in turn and then, where it adds to the evidence, the surface.
         """
         rows = len(target)
         groups = [group for parent in parents for group in feature_groups(work, parent)]
-        additive = np.concatenate(groups)
+        additive = weigh(np.concatenate(groups))
         ridge = fit_ridge(additive[:, :rows], target, list(map(len, groups)))
         if self.rank and len(parents) > 1:
             errors = target - ridge.weights @ additive[:, :rows]
             if joined := interacting(work, errors, parents):
                 groups += surface_groups(work, joined, self.rank)
-                features = np.concatenate(groups)
+                features = weigh(np.concatenate(groups))
                 joint = fit_ridge(features[:, :rows], target, list(map(len, groups)), updates=2, known=ridge.ridges)
                 left = target - joint.weights @ features[:, :rows]
                 if rows / 2 * np.log((errors @ errors) / (left @ left)) > joint.cost - ridge.cost:

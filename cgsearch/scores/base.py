@@ -42,7 +42,7 @@ class Score(Part):
         """What is gained by letting a connected set of errors depend on each other."""
         raise NotImplementedError
 
-    def margin(self, table: Table, evidence: float, links_lost: int) -> float:
+    def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
         """How far every rival must fall behind before an edge with this evidence is called decided.
 
         `links_lost` is how many fewer undirected edges the rival has.

@@ -1,7 +1,5 @@
 """Runs a strategy so that a time limit or Ctrl-C keeps what it has found."""
 
-from math import inf
-
 from cgsearch.engine import Engine, TimeIsUp
 from cgsearch.errors import UserError
 from cgsearch.strategies.base import Strategy
@@ -12,10 +10,7 @@ def run_strategy(strategy: Strategy, engine: Engine) -> bool:
     try:
         strategy.search(engine)
     except (TimeIsUp, KeyboardInterrupt):
-        if not engine.ranking.entries:
-            deadline, engine.deadline = engine.deadline, inf
-            engine.scores([engine.domain.start()])
-            engine.deadline = deadline
+        engine.salvage()
         return False
     if not engine.ranking.entries:
         raise UserError(f"The strategy {strategy.spec()['name']!r} passed no allowed graph to `engine.scores`.")

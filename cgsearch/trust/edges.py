@@ -47,9 +47,9 @@ def weigh_edges(engine: Engine, graph: Structure) -> list[WeighedEdge]:
         ]
         direction = min((-rival.gain for rival in others), default=None)
         decided = all(
-            -rival.gain >= engine.margin(evidence.get(edge, 0), _links_lost(graph, rival)) for rival in others
+            -rival.gain >= engine.margin((a, b), evidence.get(edge, 0), _links_lost(graph, rival)) for rival in others
         )
-        decided &= evidence.get(edge, inf) >= engine.margin(0, 0)
+        decided &= evidence.get(edge, inf) >= engine.margin((a, b), 0, 0)
         weighed.append(WeighedEdge(a, b, KINDS[mark], evidence.get(edge), direction, decided))
     return weighed
 

@@ -12,6 +12,7 @@ from cgsearch.scores.base import Score
 from cgsearch.scores.evidence.bows import Bowed, with_descents
 from cgsearch.scores.evidence.copula import bowed_dependence, dependence
 from cgsearch.scores.evidence.nodes import error_scores, explain
+from cgsearch.scores.evidence.targets import chance_of_tie
 from cgsearch.structure import Component, Family, Pair, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace
@@ -19,6 +20,7 @@ from cgsearch.workspace import Workspace
 LINK_SHARE = 0.8
 DECISIVE = 8.0
 DECISIVE_SHARE = 0.075
+TIE_SHARE = 1.5
 
 
 class Evidence(Score):
@@ -51,10 +53,15 @@ class Evidence(Score):
         """A node's errors under its best model, after any log and rescaling."""
         return explain(work, family).errors
 
-    def margin(self, table: Table, evidence: float, links_lost: int) -> float:
-        """Links are cheap by choice, and not by the data, so what a rival pays for giving them up does not count."""
+    def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
+        """A few nats, or a share of the edge's evidence, since a slight misfit grows with it.
+
+        Ties are a misfit that favours the tied column as the cause, so they raise the share. And links are cheap by
+        choice, so what a rival pays for giving them up does not count.
+        """
+        share = max(DECISIVE_SHARE, *(TIE_SHARE * chance_of_tie(table, node) for node in pair))
         discount = self._link_price(table) * (1 / LINK_SHARE - 1)
-        return max(DECISIVE, self._arrow_price(table), DECISIVE_SHARE * evidence) + discount * max(links_lost, 0)
+        return max(DECISIVE, self._arrow_price(table), share * evidence) + discount * max(links_lost, 0)
 
     def parent_prospects(self, work: Workspace, family: Family) -> list[float]:
         return screening.parent_prospects(work, family, error_scores(work, family), self._arrow_price(work.table))

@@ -10,19 +10,23 @@ from cgsearch.arrays import Array
 BINS = 192
 BANDWIDTHS = np.array([1.0, 1.7, 3.0, 5.0, 8.0, 13.0])  # in bins
 SHAPE_PRICE = 1.0
+LEAST_SHARE = 12 / (12 + 2 * pi * e)  # of the variance: with less, a rounding cell would have a probability above 1
 
 
-def log_likelihood(errors: Array) -> float:
+def log_likelihood(errors: Array, dither: float = 0.0) -> float:
     """Σ log p(e), less that of n standard Gaussian draws, under a Gaussian or a kernel density, whichever is higher.
 
     The kernel density is leave-one-out, and binned on u = asinh((e - median) / s), where s spans the bulk. That
     scale resolves the centre however heavy the tails are; log(du/de) is added back.
+
+    `dither` is the variance that was added to part ties. The Gaussian takes it out again (Sheppard's correction), or
+    a coarsely rounded column would pay for it as an effect, and so pass for a cause.
     """
     rows = len(errors)
     ordered = np.sort(errors)
     ordered -= ordered[rows // 2]
     variance = float(ordered @ ordered) / rows - (float(ordered.sum()) / rows) ** 2
-    gaussian = -rows / 2 * log(variance + 1e-300)
+    gaussian = -rows / 2 * log(max(variance - dither, LEAST_SHARE * variance) + 1e-300)
     bulk = float(ordered[-1 - rows // 6] - ordered[rows // 6])
     if rows < 20 or bulk <= 0:
         return gaussian

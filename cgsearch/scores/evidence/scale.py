@@ -1,11 +1,11 @@
 """Errors whose size depends on the parents."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from cgsearch.arrays import Array, normal_scores
-from cgsearch.regressors.base import Fit
 from cgsearch.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, smooth_functions
 from cgsearch.regressors.ridge import fit_ridge
 from cgsearch.structure import Nodes
@@ -16,10 +16,22 @@ HINT = COARSE_FUNCTIONS + 5  # the χ² at which a parent is worth a fit
 LEAST_EVIDENCE = 4.0  # nats; with less, a scale would only make up for the chance errors of the mean
 PRICE = 2.0
 STRONG = 0.3  # the standard deviation, of a fitted value or of a log scale, that counts as varying widely
+WILD = 9.0  # median absolute errors: six standard deviations of a Gaussian
 
 
-def rescale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> Fit | None:
-    """The errors e divided by a scale s, and what s costs; None where one scale serves all rows.
+class Scale(NamedTuple):
+    values: Array
+    cost: float
+
+
+def discount(errors: Array) -> Array:
+    """What to divide each error by so that none is wild: 1 for all the others."""
+    sizes = np.abs(errors)
+    return np.maximum(1, sizes / (WILD * np.partition(sizes, len(sizes) // 2)[len(sizes) // 2] + 1e-12))
+
+
+def fit_scale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> Scale | None:
+    """A scale s for the errors e; None where one scale serves all rows.
 
     log s is a smooth additive fit to log|e| on the parents and on the fitted value, since noise often grows with the
     signal. It has mean 0, so the Jacobian Π 1/s is 1.
@@ -40,7 +52,7 @@ def rescale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> Fi
     if log_scale.std() > STRONG:  # the softening has hidden how small the smallest errors are
         ridge = fit_ridge(features, log_scale + _log_size(errors * np.exp(-log_scale)), sizes, 1, ridge.ridges)
         log_scale = ridge.weights @ features
-    return Fit(errors * np.exp(-log_scale), ridge.cost + PRICE)
+    return Scale(np.exp(log_scale.astype(float)), ridge.cost + PRICE)
 
 
 def _log_size(errors: Array) -> Array:

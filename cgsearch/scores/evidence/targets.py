@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array, tame
+from cgsearch.arrays import Array, standardise, tame
+from cgsearch.table import Table
 from cgsearch.workspace import Workspace, cached
 
-NOISE_FLOOR = 0.01
+NOISE_FLOOR = 0.003  # in standard deviations
 SKEWED = 1.0
 
 
@@ -16,6 +17,8 @@ class Target(NamedTuple):
     """At unit variance."""
     log_jacobian: float
     """Σ log(d values / d x), for x the untied column at unit variance."""
+    dither: float
+    """The variance that parting the ties added."""
 
 
 @cached
@@ -24,18 +27,22 @@ def targets(work: Workspace, node: int) -> tuple[Target, ...]:
 
     A little noise is added, so that an exact relation has a finite score.
     """
-    rng = np.random.default_rng([node, 1])
-    values = tame(untie(work.table.column(node), rng.uniform(-0.5, 0.5, work.table.rows)))
-    noise = NOISE_FLOOR * rng.standard_normal(len(values))
-    spread = values.std()
-    if spread == 0:
-        return (Target(noise / noise.std(), 0.0),)
-    plain = (values - values.mean()) / spread
+    rng, column = np.random.default_rng([node, 1]), work.table.column(node)
+    values = tame(untie(column, rng.uniform(-0.5, 0.5, len(column))))
+    noise = NOISE_FLOOR * rng.standard_normal(len(column))
+    if (spread := values.std()) == 0:
+        return (Target(standardise(noise), 0.0, 0.0),)
+    _, tie, counts = np.unique(column, return_inverse=True, return_counts=True)
+
+    def target(scaled: Array, log_jacobian: float) -> Target:
+        dither = float(np.var(scaled - (np.bincount(tie, scaled) / counts)[tie]))
+        return Target(scaled + noise * _core_width(scaled), log_jacobian, dither)
+
+    plain = standardise(values)
     if values.min() <= 0 or np.mean(plain**3) < SKEWED:
-        return (Target(plain + noise * _core_width(plain), 0.0),)
+        return (target(plain, 0.0),)
     logs = np.log(values / spread)
-    logged = Target((logs - logs.mean()) / logs.std() + noise, float(-logs.sum() - len(logs) * np.log(logs.std())))
-    return Target(plain + noise * _core_width(plain), 0.0), logged
+    return target(plain, 0.0), target(standardise(logs), float(-logs.sum() - len(logs) * np.log(logs.std())))
 
 
 def untie(values: Array, offsets: Array) -> Array:
@@ -53,6 +60,12 @@ def untie(values: Array, offsets: Array) -> Array:
     spikes = (counts >= 10) & (shares > 0.02)
     room = np.maximum(shares * np.abs(tame(values) - np.median(values)).mean() * 2 - cells, 0) * spikes
     return (distinct + room.cumsum() - room / 2)[at] + (cells + room)[at] * offsets
+
+
+def chance_of_tie(table: Table, node: int) -> float:
+    """How often two rows hold the same number; 0 for categories, which have a likelihood made for them."""
+    counts = np.unique(table.column(node)[:1000], return_counts=True)[1]
+    return 0.0 if table.levels[node] else float(counts @ (counts - 1) / counts.sum() ** 2)
 
 
 def _core_width(values: Array) -> float:
