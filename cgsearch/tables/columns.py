@@ -114,7 +114,8 @@ def _categories(name: str, labels: Text, codes: Array, declared: str | None) -> 
         return Column(name, "text", np.empty(0))
     texts = labels.to_pylist()
     keys = [None if text in cells.MISSING else _folded(text) for text in texts]
-    spelling = {key: text for text, key in sorted(zip(texts, keys, strict=True)) if key is not None}
+    uses = np.bincount(codes[codes >= 0], minlength=len(texts))
+    spelling = {key: text for _, text, key in sorted(zip(uses, texts, keys, strict=True)) if key is not None}
     level = {key: code for code, key in enumerate(sorted(spelling))}
     values = np.array([*(np.nan if key is None else level[key] for key in keys), np.nan])[codes]
     if not level:

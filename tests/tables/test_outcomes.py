@@ -78,11 +78,21 @@ def test_independent_columns_give_an_empty_graph(kind):
     assert pairs(learn(INDEPENDENT[kind](np.random.default_rng(0), (500, 5)))) == set()
 
 
-def test_ties_alone_decide_no_direction():
-    rng = np.random.default_rng(0)
-    a, b = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 500).T
-    edges = learn({"a": (2 * a).round(), "b": b}).edges
-    assert edges.decided.tolist() == [False]
+COARSE = pytest.mark.xfail(reason="the score favours a column with few values as the cause")
+
+
+@pytest.mark.parametrize(
+    "tie",
+    [
+        pytest.param(lambda values: values.round(1), id="one digit"),
+        pytest.param(lambda values: values > 0, id="two values"),
+        pytest.param(lambda values: values.round().clip(-2, 2), id="five ratings", marks=COARSE),
+    ],
+)
+def test_ties_alone_decide_no_direction(tie):
+    for rng in map(np.random.default_rng, range(3)):
+        a, b = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 1000).T
+        assert learn({"a": tie(a), "b": b}).edges.decided.tolist() == [False]
 
 
 @pytest.mark.parametrize("column", ["x", "y", "z", "lone"])
