@@ -14,6 +14,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import cgsearch
+from cgsearch.arrays import standardise
+from cgsearch.simulation.noise import MARGINALS
 from cgsearch.tables import prepare
 from cgsearch.trust.check import check_model
 
@@ -34,10 +36,10 @@ SOUND = [
 UNSOUND = [{"noise": "heteroscedastic"}, {"noise": "heteroscedastic", "rows": 200}]
 
 
-def feedback(seed: int) -> tuple[pd.DataFrame, cgsearch.Graph]:
+def feedback(noise: str, seed: int) -> tuple[pd.DataFrame, cgsearch.Graph]:
     """Two variables that cause each other, at equilibrium, and the graph without one of those arrows."""
     rng = np.random.default_rng(seed)
-    a, b, u, v = rng.normal(size=(4, 1000))
+    a, b, u, v = standardise(MARGINALS[noise](rng.normal(size=(1000, 4)))).T
     forth, back = rng.uniform(0.5, 0.9, 2) * rng.choice([-1, 1], 2)
     x = y = np.zeros(1000)
     for _ in range(200):
@@ -47,8 +49,9 @@ def feedback(seed: int) -> tuple[pd.DataFrame, cgsearch.Graph]:
 
 def main(tables: int, learn: bool) -> None:
     cases = {str(settings): partial(cgsearch.simulate, **settings) for settings in SOUND + UNSOUND}
+    cases |= {f"feedback, {noise} noise": partial(feedback, noise) for noise in ("gaussian", "uniform", "skewed")}
     print("| Data | Tables that fail | CPU ms |\n|---|---|---|")
-    for name, draw in (cases | {"feedback": feedback}).items():
+    for name, draw in cases.items():
         failed, seconds = 0, []
         for seed in range(FIRST_SEED, FIRST_SEED + tables):
             data, graph = draw(seed=seed)

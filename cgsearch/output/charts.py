@@ -50,11 +50,11 @@ class Axis:
 
 
 def node_charts(fit: NodeFit) -> list[Chart]:
-    """Each parent's curve among the partial residuals, then the errors against the fitted values."""
+    """Each parent's curve among the partial residuals, then a number's errors against its fitted values."""
     fitted = [x for x, _ in fit.residuals]
     zero = [(min(fitted), 0.0), (max(fitted), 0.0)]
     curves = [_chart(curve.line, curve.points, curve.parent, "effect", curve.levels) for curve in fit.curves]
-    return [*curves, _chart(zero, fit.residuals, "fitted value", "error")]
+    return curves if fit.level is not None else [*curves, _chart(zero, fit.residuals, "fitted value", "error")]
 
 
 def trace_chart(record: Record) -> Chart | None:

@@ -29,13 +29,13 @@ def to_png(scene: Scene) -> bytes:
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
     items = [item for group in scene.groups for item in group.items]
-    fonts = _fonts({letter for item in items if isinstance(item, Text) for letter in item.text})
+    fonts = fonts_for({letter for item in items if isinstance(item, Text) for letter in item.text})
     for depth, item in enumerate(items):
         _paint(axes, item, depth, fonts)
     image = BytesIO()
     zoom = min(ZOOM, sqrt(MOST_PIXELS / (width * height)))
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # told once, by _fonts
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # told once, by fonts_for
         figure.savefig(image, format="png", dpi=POINTS_PER_INCH * zoom, facecolor=PAPER, bbox_inches=figure.bbox_inches)
     return image.getvalue()
 
@@ -68,7 +68,7 @@ def _paint(axes: Axes, item: Item, depth: int, fonts: list[str]) -> None:
             axes.add_artist(patch)
 
 
-def _fonts(letters: set[str]) -> list[str]:
+def fonts_for(letters: set[str]) -> list[str]:
     """The usual font, and installed ones for the letters that it lacks."""
     fonts = []
     regular = [font for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400)]

@@ -58,7 +58,7 @@ class NodeCheck(Entry):
     p_value: Share | None
     """Of the hypothesis that the error is independent of all that the graph says it is. None if that is nothing."""
     depends_on: str | None
-    """The node that speaks most against that hypothesis."""
+    """The node that speaks most against that hypothesis. Its own name stands for its fitted value."""
     in_spread: bool
     """Whether it does so through the error's spread or shape, more than through its mean."""
     passed: bool

@@ -132,7 +132,8 @@ def verdict(check: Check | None) -> str:
 def symptom(node: NodeCheck) -> str:
     if node.passed:
         return "nothing to test" if node.p_value is None else "passed"
-    return f"failed: {'the size of ' * node.in_spread}its error depends on {node.depends_on}"
+    partner = "its fitted value" if node.depends_on == node.node else node.depends_on
+    return f"failed: {'the size of ' * node.in_spread}its error depends on {partner}"
 
 
 def chance(p_value: float | None) -> str:

@@ -26,22 +26,20 @@ def check_model(table: Table, graph: Structure) -> tuple[Check | None, list[Node
     work = Workspace(table.take(slice(MOST_ROWS)), HeldOut())
     ancestors = [reach(parents, graph.parents) for parents in graph.parents]
     errors = graph_errors(work, graph, ancestors)
-    worst = worst_tests(work.table, graph, ancestors, errors)
     points = int(np.clip(ALL_POINTS // (len(graph.arrows) + graph.size), 30, 150))
-    nodes, fits = [], []
-    for node, name in enumerate(table.names):
-        explained, test = None, worst.get(node)
-        if graph.parents[node]:
-            explained, fit = describe_fit(work, graph.family(node), errors[node].logged, points)
-            fits.append(fit)
-        nodes.append(
-            NodeCheck(
-                node=name,
-                explained=explained,
-                p_value=test.p_value if test else None,
-                depends_on=table.names[test.partner] if test else None,
-                in_spread=bool(test and test.in_spread),
-                passed=not test or test.p_value >= LEVEL,
-            )
+    children = [node for node in range(graph.size) if graph.parents[node]]
+    fits = {node: describe_fit(work, graph.family(node), errors[node].logged, points) for node in children}
+    worst = worst_tests(work.table, graph, ancestors, errors, {node: fit.fitted for node, fit in fits.items()})
+    nodes = [
+        NodeCheck(
+            node=name,
+            explained=fits[node].explained if node in fits else None,
+            p_value=test.p_value if test else None,
+            depends_on=table.names[test.partner] if test else None,
+            in_spread=bool(test and test.in_spread),
+            passed=not test or test.p_value >= LEVEL,
         )
-    return Check(rows=work.table.rows, level=LEVEL, nodes=nodes), fits
+        for node, name in enumerate(table.names)
+        for test in [worst.get(node)]
+    ]
+    return Check(rows=work.table.rows, level=LEVEL, nodes=nodes), [fit.charts for fit in fits.values()]

@@ -1,6 +1,7 @@
 """How much of a node its parents explain, and what the report draws of that fit."""
 
 from math import floor, log10
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,15 @@ LINE_POINTS = 24
 ADDITIVE = SparseGp(rank=0)
 
 
-def describe_fit(work: Workspace, family: Family, logged: bool, points: int) -> tuple[float, NodeFit]:
-    """The share of held-out variance explained, and the curves with a sample of this many rows.
+class Description(NamedTuple):
+    fitted: Array
+    explained: float
+    """The share of held-out variance."""
+    charts: NodeFit
 
-    A categorical node is shown by the chance of its commonest category.
-    """
+
+def describe_fit(work: Workspace, family: Family, logged: bool, points: int) -> Description:
+    """With a sample of this many rows. A categorical node is described by the chance of its commonest category."""
     table, (node, parents) = work.table, family
     column, level = table.column(node), None
     if table.levels[node]:
@@ -32,7 +37,7 @@ def describe_fit(work: Workspace, family: Family, logged: bool, points: int) -> 
     scale = float(values.std()) or 1.0
     target = (values - values.mean()) / scale
     features, ridge = SparseGp().solve(work, target, parents)
-    errors = leave_one_out(features, ridge, target)[0]
+    fitted, errors = ridge.weights @ features, leave_one_out(features, ridge, target)[0]
     explained = max(float(target @ target - errors @ errors) / len(target), 0.0)
 
     blocks = [basis(work, parent) for parent in parents]
@@ -45,11 +50,13 @@ def describe_fit(work: Workspace, family: Family, logged: bool, points: int) -> 
     errors *= scale
     curves = [_curve(work, parent, effect, errors, points) for parent, effect in zip(parents, effects, strict=True)]
     residuals = _pairs((values - errors)[:points], errors[:points])
-    return explained, NodeFit(node=table.names[node], level=level, logged=logged, curves=curves, residuals=residuals)
+    charts = NodeFit(node=table.names[node], level=level, logged=logged, curves=curves, residuals=residuals)
+    return Description(fitted, explained, charts)
 
 
 def _curve(work: Workspace, parent: int, effect: Array, errors: Array, points: int) -> Curve:
     x, levels = work.table.column(parent), work.table.levels[parent]
+    x = x if levels else tame(x)
     distinct, first = np.unique(x, return_index=True)
     if not levels and len(distinct) > LINE_POINTS:  # over the rows drawn: evenly by value and evenly by rank
         ordered = np.sort(x[:points])

@@ -31,8 +31,10 @@ class Worst(NamedTuple):
     in_spread: bool
 
 
-def worst_tests(table: Table, graph: Structure, ancestors: list[set[int]], errors: list[Errors]) -> dict[int, Worst]:
-    """For each node that has a partner to be tested against."""
+def worst_tests(
+    table: Table, graph: Structure, ancestors: list[set[int]], errors: list[Errors], fitted: dict[int, Array]
+) -> dict[int, Worst]:
+    """For each node that has a partner. A node's own column is none, so its fitted value takes that place."""
     ranks = RankPolynomials(table.rows)
     partners = np.concatenate(
         [ranks(x) for x in (*table.values.T, *(error.values for error in errors))], dtype=np.float32
@@ -44,7 +46,9 @@ def worst_tests(table: Table, graph: Structure, ancestors: list[set[int]], error
             [_level_and_size(table, graph, errors, node, ranks) for node in nodes], dtype=np.float32
         )
         statistics = np.square(features @ partners.T).reshape(len(nodes), 2, 2, graph.size, DEGREE).sum(axis=-1)
-        for node, own in zip(nodes, statistics, strict=True):
+        for node, pair, own in zip(nodes, features.reshape(len(nodes), 2, -1), statistics, strict=True):
+            if node in fitted:
+                own[:, 0, node] = np.square(pair @ ranks(fitted[node]).T).sum(axis=-1)
             tested = _independent_partners(graph, ancestors, errors, node)
             if tested.any():
                 count += 2 * int(tested.sum())
@@ -101,6 +105,8 @@ def _independent_partners(graph: Structure, ancestors: list[set[int]], errors: l
     tested = np.array([[False], [True]]).repeat(graph.size, axis=1)
     # A column that carries a neighbour's error, like the parent at a bow, may depend on this error in any way.
     tested[0, list(ancestors[node] - reach(given, graph.children))] = True
+    # Feedback makes the error's size follow the parents' joint effect, which no one parent need show.
+    tested[0, node] = len(graph.parents[node]) > 1 and tested[0, list(graph.parents[node])].all()
     # A descendant's error is tested from its own side, where the blame lies. A root's error is its column.
     tested[1, [*given, *reach([node], graph.children), *(a for a in ancestors[node] if not ancestors[a])]] = False
     # The data may not tell a bow's arrow from its link, so the error at its head keeps a trace of its ancestors.

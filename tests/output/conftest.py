@@ -41,7 +41,7 @@ def build(names):
             trace=[(1, 0.0), (50, 412.7)],
             check=Check(rows=100, level=0.05, nodes=[failure]),
             bootstrap=Bootstrap(resamples=10, rows=64, pairs=[pair], consensus=edges[1:]),
-            fits=[NodeFit(node=b, level=h, logged=False, curves=[curve], residuals=points)],
+            fits=[NodeFit(node=b, level=level, logged=False, curves=[curve], residuals=points) for level in (h, None)],
         )
     )
 

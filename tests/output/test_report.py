@@ -58,7 +58,7 @@ def test_a_browser_shows_the_report_with_its_names_intact(odd_result, tmp_path):
         "labels": list(odd_result.graph.nodes),
         "spilling": 0,
         "sources": list(odd_result.edges.source),
-        "curves": [True] * 3,
+        "curves": [True] * 4,
         "injected": 0,
         "fetched": 0,
         "overflow": False,

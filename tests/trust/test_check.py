@@ -67,6 +67,14 @@ def test_feedback_fails_however_it_is_drawn(graph):
     assert {"x", "y"} & failures({"a": a, "b": b, "x": x, "y": y}, graph).keys()
 
 
+def test_feedback_fails_on_the_graph_that_a_search_finds():
+    a, b, u, v = np.random.default_rng(0).uniform(-1.7, 1.7, (4, 1000))
+    x = y = np.zeros(1000)
+    for _ in range(200):
+        x, y = a + 0.9 * np.tanh(y) + u / 2, b + 0.9 * np.tanh(x) + v / 2
+    assert "Model check: failed at" in str(cgsearch.learn(pd.DataFrame({"a": a, "b": b, "x": x, "y": y})))
+
+
 def test_a_missing_edge_fails():
     a, noise = np.random.default_rng(0).normal(size=(2, ROWS))
     data = {"a": a, "b": np.where(a**2 + noise > 1, "high", "low")}
