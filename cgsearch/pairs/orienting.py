@@ -1,6 +1,8 @@
 """Weighs x -> y against y -> x."""
 
+import pickle
 from dataclasses import replace
+from hashlib import sha256
 from math import fsum
 from typing import Any
 
@@ -30,6 +32,7 @@ LEAST_DEPENDENCE = 11.0  # normalised HSIC that about one independent pair in 1,
 DECISIVE = 8.0  # nats
 DECISIVE_PER_ROW = 0.002
 
+_KEPT = Cache(2**28)
 _THREADS = ThreadpoolController()  # finding the libraries takes as long as orienting a pair, so do it once
 
 
@@ -57,17 +60,20 @@ def prepare_pair(x: Any, y: Any) -> Prepared:
     return prepare(pd.concat(columns, axis=1, keys=names), names)
 
 
-def judge(prepared: Prepared, settings: PairSettings, shared: Cache | None = None) -> Verdict:
-    """The verdict on a table of two columns. A `shared` cache keeps its fits for other scores of the same table."""
+def judge(prepared: Prepared, settings: PairSettings) -> Verdict:
+    """The verdict on a table of two columns."""
     _check(prepared)
     with _THREADS.limit(limits=1):  # a sum split over threads rounds differently
         table, symmetric = _canonical(prepared.table)
         problem = pose(table, settings.for_graphs())
         notices = announce(prepared, problem).notices
         score = problem.score if settings.names_a_part or any(table.levels) else PairEvidence()
-        work = Workspace(problem.table, problem.regressor, problem.seed, shared)
-        if shared:
-            work.identity = hash(work.table.values.tobytes()), table.levels, repr(work.regressor), work.seed
+        work = Workspace(problem.table, problem.regressor, problem.seed, _KEPT if settings.reuse_fits else None)
+        if settings.reuse_fits:
+            work.identity = (
+                sha256(pickle.dumps((work.table, work.regressor.model_dump(), work.seed))).digest(),
+                type(work.regressor),
+            )
 
         x, y = map(table.names.index, prepared.nodes)
         forward, backward = (_total(score, work, Structure.of(2, [arrow])) for arrow in ((x, y), (y, x)))

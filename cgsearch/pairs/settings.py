@@ -18,6 +18,8 @@ class PairSettings(Options):
     """Take the score and regressor from a published recipe."""
     threshold: float | None = Field(None, ge=0, allow_inf_nan=False)
     """Answer "?" unless one direction leads by more. By default it is calibrated for `evidence`, and otherwise 0."""
+    reuse_fits: bool = False
+    """Keep the fits in this process, up to 256 MB, so that another score on the same pair need not repeat them."""
     seed: int = 0
     """Fixes every random choice."""
 

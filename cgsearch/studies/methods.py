@@ -96,7 +96,7 @@ class Orient(MethodEntry):
         with at("orient"):
             _refuse_run_options(self.orient)
             validate(PairSettings, self.orient)
-            settings = _settings({key: value for key, value in self.orient.items() if key != "threshold"})
+            settings = _settings({key: value for key, value in self.orient.items() if key in Settings.model_fields})
         _, _, score, regressor = settings.parts()
         resolved = {"orient": self.orient, "score": score.spec(), "regressor": regressor.spec()}
         return Method("orient", self.orient, resolved, digest(resolved, _code(score, regressor)), (score, regressor))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from cgsearch.studies import pairs
 from cgsearch.studies.experiment import Experiment
 from cgsearch.studies.methods import versions
 from cgsearch.studies.sections import Section, measured, number, summarise
@@ -40,6 +41,7 @@ def tally(experiment: Experiment, results: pd.DataFrame) -> str:
 def _sections(experiment: Experiment, results: pd.DataFrame) -> Iterator[Section]:
     for metric in measured(results, experiment.outline.metrics):
         yield summarise(results, metric)
+    yield from pairs.sections(results)
     if len(faults := results[results["status"] != "ok"]):
         kinds = faults.groupby(["method", "data", "message"], sort=False)["run"].agg(runs="count", example="first")
         yield Section("Runs that failed or timed out", kinds.reset_index(["data", "message"]))
