@@ -10,7 +10,6 @@ from cgsearch.regressors.ridge import Ridge
 from cgsearch.regressors.sparse_gp import SparseGp
 from cgsearch.scores.evidence.categories import explain_categories
 from cgsearch.scores.evidence.density import log_likelihood
-from cgsearch.scores.evidence.numbers import regress_controlled
 from cgsearch.scores.evidence.targets import NOISE_FLOOR, targets
 from cgsearch.structure import Family, Nodes, Structure, reach
 from cgsearch.workspace import Workspace
@@ -79,10 +78,24 @@ def _family_errors(work: Workspace, family: Family, controls: Array | None) -> t
 
 def _robust_fit(work: Workspace, target: Array, parents: Nodes, controls: Array | None) -> Fit:
     """If a few rows hold much of the squared error, pull them in and fit again: they would bend the fit for all."""
-    errors, cost = regress_controlled(work, target, parents, controls)
+    errors, cost = _regress(work, target, parents, controls)
     wild = parents and clip_tails(errors).var() < 0.6 * errors.var()
     for _ in range(REFITS if wild else 0):
         excess = errors - clip_tails(errors, 5 * TAIL)
-        errors, cost = regress_controlled(work, target - excess, parents, controls)
+        errors, cost = _regress(work, target - excess, parents, controls)
         errors = errors + excess
     return Fit(errors, cost)
+
+
+def _regress(work: Workspace, target: Array, parents: Nodes, controls: Array | None) -> Fit:
+    """Fit target = f(parents) + βᵀcontrols + noise, and leave βᵀcontrols in the errors.
+
+    β comes from regressing what the parents leave of the target on what they leave of the controls (Robinson, 1988).
+    """
+    fit = work.regress(target, parents)
+    if controls is None:
+        return fit
+    left = np.array([work.regress(control, parents).errors for control in controls])
+    shared = np.linalg.solve(left @ left.T + np.eye(len(left)), left @ fit.errors) @ controls
+    errors, cost = work.regress(target - shared, parents)
+    return Fit(errors + shared, cost)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cgsearch.arrays import Array
-from cgsearch.regressors.base import Fit
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.scale import discount, fit_scale
 from cgsearch.scores.evidence.targets import Target, targets
@@ -51,17 +50,3 @@ def _models(work: Workspace, target: Target, parents: Nodes) -> Iterator[Explain
         if not (weighted := work.regressor.fit_weighted(work, target.values, parents, spread * wildness)):
             return
         fit = weighted
-
-
-def regress_controlled(work: Workspace, target: Array, parents: Nodes, controls: Array | None) -> Fit:
-    """Fit target = f(parents) + βᵀcontrols + noise, and leave βᵀcontrols in the errors.
-
-    β comes from regressing what the parents leave of the target on what they leave of the controls (Robinson, 1988).
-    """
-    fit = work.regress(target, parents)
-    if controls is None:
-        return fit
-    left = np.array([work.regress(control, parents).errors for control in controls])
-    shared = np.linalg.solve(left @ left.T + np.eye(len(left)), left @ fit.errors) @ controls
-    errors, cost = work.regress(target - shared, parents)
-    return Fit(errors + shared, cost)
