@@ -96,7 +96,7 @@ def _log_likelihood(errors: Array, dither: Array) -> float:
 
     Without this a coarsely rounded column pays for its dither as an effect, and so passes for the cause.
     """
-    variance = max(errors.var() - dither.var(), LEAST_SHARE * errors.var())
+    variance = max((errors - dither).var(), LEAST_SHARE * errors.var())
     return max(log_likelihood(errors), -len(errors) / 2 * log(variance))
 
 

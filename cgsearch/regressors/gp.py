@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import PositiveFloat, model_validator
+from pydantic import Field, model_validator
 from scipy.linalg import cho_solve, cholesky
 
 from cgsearch.arrays import Array
@@ -24,6 +24,7 @@ KNOWN_EDGE_WIDTHS = 2.0 ** np.arange(-5, 6)
 NOISES = np.logspace(-6, 4, 41)
 PATIENCE = 10.0  # nats below the best at which no rougher kernel is tried
 
+Positive = Annotated[float, Field(ge=1e-8, le=1e8)]
 Spectrum = tuple[Array, Array]
 
 
@@ -48,10 +49,10 @@ class GaussianProcess(Regressor):
     name = "gp"
 
     residuals: Residuals = "in-sample"
-    width: PositiveFloat | Literal["likelihood", "cross-validation", "distances", "known-edges"] = "likelihood"
+    width: Positive | Literal["likelihood", "cross-validation", "distances", "known-edges"] = "likelihood"
     """A number, or the rule that picks one: marginal likelihood, leave-one-out error, quantiles of the distances
     between rows, or the width that best orients the `known` edges. A larger width gives a rougher curve."""
-    noise: PositiveFloat | None = None
+    noise: Positive | None = None
     """The noise variance, against a signal variance of 1. By default it is chosen for each fit, like the width."""
     known: tuple[str, ...] = ()
     """Arrows that you are sure of, such as "altitude -> temperature", for the width rule "known-edges"."""

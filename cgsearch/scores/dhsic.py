@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Literal
 
 import numpy as np
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import Field
 
 from cgsearch.arrays import Array
 from cgsearch.errors import UserError
@@ -29,9 +29,9 @@ class Dhsic(NumericScore):
     """Whiten linked errors, or regress each on its neighbours' as Peña does, which rejects even the true graph."""
     measure: Literal["p-value", "statistic"] = "p-value"
     """Score by the log of the p-value, or by minus the statistic n dHSIC."""
-    width: PositiveFloat | None = None
+    width: float | None = Field(None, gt=0, allow_inf_nan=False)
     """Fix the kernel at exp(-width d²), with d in standard deviations of the column. By default, 1 / median d²."""
-    penalty: NonNegativeFloat = 0.0
+    penalty: float = Field(0.0, ge=0, allow_inf_nan=False)
     """What each edge costs."""
 
     def check(self, table: Table) -> None:

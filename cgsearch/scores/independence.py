@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable
 from typing import Any
 
-from pydantic import NonNegativeFloat
+from pydantic import Field
 
 from cgsearch.arrays import Array
 from cgsearch.scores.residuals import NumericScore, Residual, error_scores, residuals, tied_normal_scores, whitened
@@ -18,7 +18,7 @@ class IndependenceScore(NumericScore):
     independent. Define `features` and `dependence`; a move then recomputes only the pairs that it changes.
     """
 
-    penalty: NonNegativeFloat = 8.0
+    penalty: float = Field(8.0, ge=0, allow_inf_nan=False)
     """What each edge costs, in units of the dependence."""
 
     def features(self, errors: Array) -> Array:
