@@ -78,15 +78,12 @@ def test_independent_columns_give_an_empty_graph(kind):
     assert pairs(learn(INDEPENDENT[kind](np.random.default_rng(0), (500, 5)))) == set()
 
 
-COARSE = pytest.mark.xfail(reason="the score favours a column with few values as the cause")
-
-
 @pytest.mark.parametrize(
     "tie",
     [
         pytest.param(lambda values: values.round(1), id="one digit"),
         pytest.param(lambda values: values > 0, id="two values"),
-        pytest.param(lambda values: values.round().clip(-2, 2), id="five ratings", marks=COARSE),
+        pytest.param(lambda values: values.round().clip(-2, 2), id="five ratings"),
     ],
 )
 def test_ties_alone_decide_no_direction(tie):
