@@ -35,7 +35,7 @@ class Sleepy(Linear):
 
 CASES = {
     "real": (2, {"nodes": 14, "rows": 1000}, {"regressor": "random-forest"}),
-    "simulated": (16, {"nodes": 60, "rows": 300, "mechanism": "linear", "noise": "uniform"}, {"regressor": Sleepy()}),
+    "simulated": (16, {"nodes": 120, "rows": 300, "mechanism": "linear", "noise": "uniform"}, {"regressor": Sleepy()}),
 }
 
 

@@ -1,11 +1,12 @@
 """How stable a graph is: the same search on random parts of the table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 from math import ceil, inf
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
@@ -13,6 +14,7 @@ from tqdm import tqdm
 from cgsearch.domain import Domain
 from cgsearch.engine import Engine, TimeIsUp
 from cgsearch.executors import Problem, open_executor, spread
+from cgsearch.executors.checkpoint import Journal
 from cgsearch.output.record import Bootstrap, PairFrequency
 from cgsearch.result import Result
 from cgsearch.strategies.base import Strategy
@@ -34,15 +36,26 @@ def add_bootstrap(
     ray: str | None = None,
     deadline: float = inf,
     progress: bool | None = None,
+    checkpoint: Path | None = None,
 ) -> Result:
     """The result with its edges' frequencies. Cut short, it is unfinished and counts the resamples that were done."""
     if not result.finished:
         return result
     rows = ceil(SHARE * problem.table.rows)
     search = partial(_search, problem, domain, strategy, rows, inf if ray else deadline)  # other hosts, other clocks
-    jobs = spread(search, range(resamples), workers, ray, deadline, needs=[problem.score, problem.regressor, strategy])
+    needs = [problem.score, problem.regressor, strategy]
     graphs = []
-    with suppress(TimeIsUp, KeyboardInterrupt), closing(jobs):
+    with suppress(TimeIsUp, KeyboardInterrupt), ExitStack() as stack:
+
+        def run(numbers: Sequence[int]) -> Iterator[Structure]:
+            return stack.enter_context(closing(spread(search, numbers, workers, ray, deadline, needs)))
+
+        if checkpoint:
+            settings = {"space": domain.space, "strategy": strategy, "rules": domain.rules}
+            journal = stack.enter_context(closing(Journal(checkpoint / "bootstrap", problem, settings)))
+            jobs: Iterator[Structure] = map(Structure._make, journal.through("resample", range(resamples), run))
+        else:
+            jobs = run(range(resamples))
         hidden = None if progress is None else not progress
         for graph in tqdm(jobs, "Bootstrap", resamples, leave=False, disable=hidden, unit="resample"):
             graphs.append(graph)

@@ -10,10 +10,20 @@ def test_a_term_goes_to_the_seat_that_holds_most_of_its_fits():
     for seat, family in zip((2, 3, 3), families, strict=True):
         router.record(seat, family)
     component = Component(families, ((0, 1), (1, 2)))
-    assert router.home(component, 0) == 3
+    assert list(router.homes([component])) == [3]
     router.forget(3)
-    assert router.home(component, 0) == 2
-    assert router.home(Family(5, (0,)), 0) == router.home(Family(5, (1, 2)), 1)
+    assert list(router.homes([component])) == [2]
+
+
+def test_terms_that_need_one_new_fit_go_together():
+    router, old, new = Router(4), Family(0, (5,)), Family(1, (5,))
+    router.record(3, old)
+    assert list(router.homes([new, Component((old, new), ((0, 1),)), Family(1, (6,)), old])) == [1, 1, 1, 3]
+
+
+def test_an_idle_seat_takes_over_the_end_of_the_longest_queue():
+    batch = Batch("value", 10, [Family(0, (parent,)) for parent in range(1, 7)], Router(2))
+    assert batch.take(1, 9, staffed={0, 1}) == [3, 4, 5]
 
 
 def test_a_question_that_a_dead_actor_held_goes_first_and_alone():

@@ -1,7 +1,7 @@
 """Which actor gets which question. Nothing here depends on Ray."""
 
 from collections import Counter, deque
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 from cgsearch.executors.base import families_in
@@ -17,12 +17,21 @@ class Router:
         self.seats = seats
         self._holders: dict[Family, int] = {}
 
-    def home(self, question: Any, index: int) -> int:
-        """The seat that holds most of a question's fits. A new family goes where its node's other work goes."""
-        if not (families := families_in(question)):
-            return index % self.seats
-        held = [self._holders[family] for family in families if family in self._holders]
-        return Counter(held).most_common(1)[0][0] if held else families[0].node % self.seats
+    def homes(self, questions: Sequence[Any]) -> Iterator[int]:
+        """A seat for each question. Those that need the same new fit line up together, so that it is made once."""
+        claims: dict[Family, int] = {}
+        for index, question in enumerate(questions):
+            families = families_in(question)
+            if claimed := [claims[family] for family in families if family in claims]:
+                seat = claimed[0]
+            elif held := [self._holders[family] for family in families if family in self._holders]:
+                [(seat, _)] = Counter(held).most_common(1)
+            else:
+                seat = (families[0].node if families else index) % self.seats
+            for family in families:
+                if family.parents and family not in self._holders:
+                    claims.setdefault(family, seat)
+            yield seat
 
     def record(self, seat: int, question: Any) -> None:
         if len(self._holders) > MOST_FAMILIES_REMEMBERED:
@@ -45,19 +54,19 @@ class Batch:
         """How many actors died while they held each question."""
         self.waiting = len(questions)
         self._queues = [deque[int]() for _ in range(router.seats)]
-        for index, question in enumerate(questions):
-            self._queues[router.home(question, index)].append(index)
+        for index, seat in enumerate(router.homes(questions)):
+            self._queues[seat].append(index)
 
     def take(self, seat: int, most: int, staffed: Container[int]) -> list[int]:
-        """The next questions for an idle seat: those of empty seats, then its own, then half of the longest queue.
+        """The next questions for an idle seat: those of empty seats, then its own, then the longest queue's end.
 
         A question that a dead actor held goes alone, so that one which kills every actor is found out.
         """
         orphans = (queue for owner, queue in enumerate(self._queues) if queue and owner not in staffed)
-        queue = next(orphans, None) or self._queues[seat]
+        queue = next(orphans, self._queues[seat])
         if not queue:
-            queue = max(self._queues, key=len)
-            most = min(most, (len(queue) + 1) // 2)
+            longest = max(self._queues, key=len)  # its front may need the fit that its owner is making now
+            queue.extendleft(longest.pop() for _ in range(min(most, (len(longest) + 1) // 2)))
         taken: list[int] = []
         while queue and len(taken) < most and not (taken and (taken[0] in self.deaths or queue[0] in self.deaths)):
             taken.append(queue.popleft())

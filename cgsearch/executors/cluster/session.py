@@ -67,15 +67,18 @@ def _private(cpus: int) -> Iterator[None]:
         with private_environment(Path(folder)):
             import ray
 
-            ray.init(
-                address="local",
-                include_dashboard=False,
-                num_cpus=cpus,
-                num_gpus=0,
-                resources={"TPU": 0},  # or Ray asks a metadata address for the type of TPU
-                runtime_env={"env_vars": {"HOME": home}},
-                logging_level=logging.ERROR,
-            )
+            try:
+                ray.init(
+                    address="local",
+                    include_dashboard=False,
+                    num_cpus=cpus,
+                    num_gpus=0,
+                    resources={"TPU": 0},  # or Ray asks a metadata address for the type of TPU
+                    runtime_env={"env_vars": {"HOME": home}},
+                    logging_level=logging.ERROR,
+                )
+            except Exception as error:  # Ray raises no narrower class when its own time limits for starting run out
+                raise UserError(f"A private Ray did not start; is the machine overloaded? Ray says: {error}") from error
         yield
 
 

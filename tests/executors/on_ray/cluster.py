@@ -116,6 +116,11 @@ def test_installed_plugins_work_on_the_nodes(cluster):
     assert learn(data, **parts, ray=cluster.address, workers=1).ranking == learn(data, **parts).ranking
 
 
+def test_resamples_give_the_same_frequencies(cluster):
+    here, there = (learn(DATA, bootstrap=2, workers=1, ray=ray).record.bootstrap for ray in (None, cluster.address))
+    assert here.pairs and here == there
+
+
 def test_an_experiment_gives_the_same_rows(cluster, tmp_path):
     def scores(name, setting):
         study = "data: [{simulate: {nodes: 3, rows: 100}}]\nseeds: 2\nworkers: 1\nmetrics: [graph]\n"
