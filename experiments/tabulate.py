@@ -1,6 +1,6 @@
 """Rewrite the tables of docs/benchmarks.md from the results in out/: `python experiments/tabulate.py`.
 
-A table stands between `<!-- table NAME -->` and `<!-- end -->`. One whose results are absent is left as it is.
+A table stands between `<!-- table NAME -->` and `<!-- end -->`. One whose results are incomplete is left as it is.
 """
 
 import json
@@ -17,14 +17,19 @@ ROOT = Path(__file__).resolve().parent.parent
 US = "cgsearch"
 
 
+def about(name):
+    return json.loads((ROOT / "out" / name / "experiment.json").read_text())
+
+
 def results(name):
-    return pd.read_csv(ROOT / "out" / name / "results.csv")
+    frame = pd.read_csv(ROOT / "out" / name / "results.csv")
+    if len(frame) != about(name)["runs"]:
+        raise FileNotFoundError(f"out/{name} lacks some of its runs")
+    return frame
 
 
 def ours(name):
     frame = results(name)
-    if not frame["method"].eq(US).any():
-        raise FileNotFoundError(f"out/{name} has no runs of {US}")
     return frame[frame["method"] == US]
 
 
@@ -69,7 +74,6 @@ def losses():
     """Every row in which some peer, or the empty graph, does better than cgsearch."""
     rows = []
     for name in ("peers", "public"):
-        ours(name)
         frame = results(name)
         for metric, heading, sign in (("shd", "SHD", 1), ("adjacency_f1", "adjacency F1", -1)):
             table = complete(frame, metric)
@@ -87,9 +91,8 @@ def losses():
 
 
 def machine(name):
-    about = json.loads((ROOT / "out" / name / "experiment.json").read_text())
     return "Measured on {system} {processor} with {cores} cores, Python {python} and NumPy {numpy}.".format(
-        **about["machine"], **about["versions"]
+        **about(name)["machine"], **about(name)["versions"]
     )
 
 

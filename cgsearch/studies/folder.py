@@ -95,6 +95,7 @@ def _describe(experiment: Experiment) -> dict[str, Any]:
     return {
         "cgsearch_experiment": FORMAT,
         **experiment.outline.model_dump(exclude={"data", "methods"}),
+        "runs": len(experiment.runs),
         "versions": versions(),
         "machine": {"system": platform.system(), "processor": platform.machine(), "cores": cores()},
         "data": list(data.values()),
