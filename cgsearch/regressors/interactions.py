@@ -10,6 +10,7 @@ from cgsearch.workspace import Workspace
 
 PRODUCTS = 3  # functions of each parent that the test multiplies
 SIGNIFICANT = 22.0  # χ² on 9 degrees of freedom passes this once in a hundred
+SUGGESTIVE = 15.0  # enough to join a surface that is fitted anyway
 WIDTH = 1.3
 MOST_PARENTS = 8  # past this many, a surface gets no more features
 
@@ -25,7 +26,9 @@ def interacting(work: Workspace, errors: Array, parents: Nodes) -> Nodes:
     statistics = (weighted @ functions.T) ** 2 / ((weighted * weighted) @ (functions * functions).T + 1e-20)
     by_pair = statistics.reshape(count, PRODUCTS, count, PRODUCTS).sum(axis=(1, 3))
     np.fill_diagonal(by_pair, 0)
-    return tuple(parent for parent, best in zip(parents, by_pair.max(axis=0), strict=True) if best > SIGNIFICANT)
+    if by_pair.max() < SIGNIFICANT:
+        return ()
+    return tuple(parent for parent, best in zip(parents, by_pair.max(axis=0), strict=True) if best > SUGGESTIVE)
 
 
 def surface_groups(work: Workspace, parents: Nodes, rank: int) -> list[Array]:
