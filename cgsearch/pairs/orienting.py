@@ -28,7 +28,7 @@ from cgsearch.tables.wording import listed
 from cgsearch.workspace import Cache, Workspace
 
 FEWEST_ROWS = 10
-LEAST_DEPENDENCE = 11.0  # normalised HSIC that about one independent pair in 1,000 reaches
+LEAST_DEPENDENCE = 11.0  # normalised HSIC that under one independent pair in 1,000 reaches
 DECISIVE = 8.0  # nats
 DECISIVE_PER_ROW = 0.002
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from cgsearch.arrays import Array, standardise
-from cgsearch.scores.residuals import NumericScore, fitted_correlation
+from cgsearch.scores.residuals import NumericScore, fitted_precision
 from cgsearch.structure import Component, Family
 from cgsearch.workspace import Workspace, cached
 
@@ -36,8 +36,8 @@ class GaussianBic(NumericScore):
     def component(self, work: Workspace, component: Component) -> float:
         errors = np.array([self.as_gaussian(work, family) for family in component.families])
         rows = errors.shape[1]
-        log_det = np.linalg.slogdet(fitted_correlation(errors, component))[1]
-        return float(-rows / 2 * log_det - len(component.links) * self._edge_price(work, rows))
+        log_det = np.linalg.slogdet(fitted_precision(errors, component))[1]
+        return float(rows / 2 * log_det - len(component.links) * self._edge_price(work, rows))
 
     def entropy(self, errors: Array) -> float:
         """Minus the log-likelihood of a row."""

@@ -6,7 +6,7 @@ from cgsearch.arrays import Array, normal_scores, standardise
 from cgsearch.errors import UserError
 from cgsearch.scores import screening
 from cgsearch.scores.base import Score
-from cgsearch.scores.covariance import fit_covariance
+from cgsearch.scores.covariance import fit_precision
 from cgsearch.structure import Component, Family, Nodes, Pair, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace, cached
@@ -57,12 +57,11 @@ def error_scores(work: Workspace, family: Family) -> Array:
     return tied_normal_scores(work.fit(family).errors)
 
 
-def fitted_correlation(errors: Array, component: Component) -> Array:
-    """The IPF fit to the correlations of standardised errors, which come one to a row."""
-    place = {family.node: index for index, family in enumerate(component.families)}
+def fitted_precision(errors: Array, component: Component) -> Array:
+    """The inverse of the IPF fit to the correlations of standardised errors, which come one to a row."""
     sample = (1 - JITTER) / errors.shape[1] * (errors @ errors.T)
     np.fill_diagonal(sample, 1)
-    return fit_covariance(sample, [(place[a], place[b]) for a, b in component.links], tolerance=1e-5)
+    return fit_precision(sample, component.local_links, tolerance=1e-5)
 
 
 def residuals(graph: Structure) -> list[Residual]:
@@ -86,5 +85,5 @@ def whitened(work: Workspace, node: int, component: Component) -> Array:
 @cached
 def _whitened_together(work: Workspace, component: Component) -> Array:
     scores = np.array([error_scores(work, family) for family in component.families])
-    values, vectors = np.linalg.eigh(fitted_correlation(scores, component))
-    return (vectors / np.sqrt(values)) @ vectors.T @ scores
+    values, vectors = np.linalg.eigh(fitted_precision(scores, component))
+    return (vectors * np.sqrt(values.clip(0))) @ vectors.T @ scores
