@@ -57,6 +57,7 @@ def learn(
             ray=settings.ray,
             deadline=deadline,
             progress=settings.progress,
+            checkpoint=settings.checkpoint,
         )
 
 
