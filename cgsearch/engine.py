@@ -13,6 +13,7 @@ import numpy as np
 from cgsearch.domain import Domain
 from cgsearch.executors.base import Executor, Problem
 from cgsearch.ranking import Ranking, Scored
+from cgsearch.scores.base import Prospects
 from cgsearch.structure import Family, Move, Pair, Structure
 from cgsearch.workspace import ENTRY_BYTES
 
@@ -75,7 +76,7 @@ class Engine:
         self._tally["graphs"] += len(changes)
         return [after - before[key] for after, key in zip(totals, keys, strict=False)]
 
-    def parent_prospects(self, families: Sequence[Family]) -> list[list[float] | None]:
+    def parent_prospects(self, families: Sequence[Family]) -> list[Prospects | None]:
         """See `Score.parent_prospects`."""
         known = self._ask("parent_prospects", families)
         return [known[family] for family in families]

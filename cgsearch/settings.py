@@ -84,7 +84,7 @@ class Settings(Options):
     """How many workers share the search. The default is one for each core."""
     ray: str | None = None
     """Run on Ray: "local", or the address of a cluster."""
-    cache_mb: float = Field(1024, ge=0, allow_inf_nan=False)
+    cache_mb: float = Field(1536, ge=0, allow_inf_nan=False)
     """Megabytes of fits and kernels that a worker may keep. With 0, everything is computed afresh."""
     progress: bool | None = None
     """Show progress on standard error. By default, only if that is a terminal."""

@@ -18,7 +18,7 @@ Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
 
 ENTRY_BYTES = 400  # an entry's key and bookkeeping
-DEFAULT_BUDGET = 2**30
+DEFAULT_BUDGET = 1536 * 2**20
 
 
 class Cache:

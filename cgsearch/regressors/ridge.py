@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 
 from cgsearch.arrays import Array
 
@@ -15,10 +15,15 @@ class Ridge(NamedTuple):
     weights: Array
     cost: float
     """The Occam factor in nats: the Gaussian log-likelihood of the errors less the log marginal likelihood."""
-    inverse: Array
-    """L⁻¹, for LLᵀ = A. A row's leverage is |L⁻¹φ|²."""
+    root: Array
+    """The Cholesky factor L of A."""
     ridges: Array
     """Each feature's λ."""
+
+    @property
+    def inverse(self) -> Array:
+        """L⁻¹. A row's leverage is |L⁻¹φ|²."""
+        return dtrtri(self.root, lower=1)[0]
 
 
 def fit_ridge(
@@ -37,7 +42,7 @@ def fit_ridge(
     gram, cross = (features @ features.T).astype(float), (features @ target.astype(features.dtype)).astype(float)
     total = float(target @ target)
     if total == 0:
-        return Ridge(np.zeros(len(features)), 0.0, np.zeros_like(gram), np.ones(len(gram)))
+        return Ridge(np.zeros(len(features)), 0.0, np.eye(len(gram)), np.ones(len(gram)))
     diagonal = gram.reshape(-1)[:: len(gram) + 1]
     energy = diagonal * (1 + 100 * np.finfo(features.dtype).eps.item())  # rounding must not make A indefinite
     group = np.arange(len(sizes)).repeat(sizes)
@@ -47,13 +52,13 @@ def fit_ridge(
     for remaining in range(updates, -1, -1):
         np.add(energy, ridge, out=diagonal)
         root = dpotrf(gram.T, lower=1)[0]
-        inverse = dtrtri(root, lower=1, overwrite_c=1)[0]
-        weights = inverse @ cross @ inverse
+        weights = dpotrs(root, cross, lower=1)[0]
         misfit = max(total - float(cross @ weights), 1e-12 * total)
         if remaining:
+            inverse = dtrtri(root, lower=1, overwrite_c=1)[0]
             used = np.bincount(group, 1 - ridge * np.einsum("ij,ij->j", inverse, inverse))
             proposed = used * (misfit / rows) / (np.bincount(group, weights * weights) + 1e-300)
             ridge = np.minimum(np.maximum(proposed, LEAST_RIDGE), MOST_RIDGE)[group]
     shrinkage = min(float(ridge @ (weights * weights)) / misfit, 1 - 1e-6)
-    cost = float(np.log(inverse.diagonal() ** 2 * ridge).sum() + rows * np.log1p(-shrinkage)) / -2
-    return Ridge(weights.astype(features.dtype), cost, inverse, ridge)
+    cost = float(np.log(root.diagonal() ** 2 / ridge).sum() - rows * np.log1p(-shrinkage)) / 2
+    return Ridge(weights.astype(features.dtype), cost, root, ridge)

@@ -8,6 +8,8 @@ from cgsearch.structure import Component, Family, Pair, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace
 
+Prospects = list[tuple[int, float]]
+
 
 class Score(Part):
     """A sum of terms; higher is better. The engine computes each term once, so a move costs only those it changes.
@@ -49,8 +51,11 @@ class Score(Part):
         """
         return 8.0
 
-    def parent_prospects(self, work: Workspace, family: Family) -> list[float] | None:
-        """Optional: for each node, a cheap and hopeful guess of the gain from adding or dropping it as a parent."""
+    def parent_prospects(self, work: Workspace, family: Family) -> Prospects | None:
+        """Optional: the nodes worth trying as one more parent, best first, and the present parents.
+
+        Each comes with a cheap and hopeful guess of the gain from adding or dropping it.
+        """
         return None
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair] | None:

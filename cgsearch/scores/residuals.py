@@ -5,7 +5,7 @@ import numpy as np
 from cgsearch.arrays import Array, normal_scores, standardise
 from cgsearch.errors import UserError
 from cgsearch.scores import screening
-from cgsearch.scores.base import Score
+from cgsearch.scores.base import Prospects, Score
 from cgsearch.scores.covariance import fit_precision
 from cgsearch.structure import Component, Family, Nodes, Pair, Structure
 from cgsearch.table import Table
@@ -29,7 +29,7 @@ class NumericScore(Score):
                     " Use the score 'evidence', or exclude the column."
                 )
 
-    def parent_prospects(self, work: Workspace, family: Family) -> list[float] | None:
+    def parent_prospects(self, work: Workspace, family: Family) -> Prospects | None:
         errors = error_scores(work, family)
         return screening.parent_prospects(work, family, errors, PROMISING) if _worth_screening(work) else None
 

@@ -5,42 +5,42 @@ from scipy.linalg.lapack import dposv
 
 from cgsearch.arrays import Array
 from cgsearch.regressors.basis import COARSE_FUNCTIONS, coarse_basis
+from cgsearch.scores.base import Prospects
 from cgsearch.structure import Family, Pair
 from cgsearch.workspace import Workspace, cached
 
-SLACK = 1.5
-DROP = 10
-MOST_ROWS = 4000  # enough to rank candidates; statistics are scaled up to the whole table
+MOST_ROWS = 2000  # enough to rank candidates; statistics are scaled up to the whole table
+MOST_CANDIDATES = 30
+CHANCE = COARSE_FUNCTIONS / 2  # the nats that an unrelated column shows on average
+SLACK = 1.5  # nats for each parent past two: a flexible fit hides what a further parent would add
+OCCAM = 10.0  # nats; about what a curve costs, and so what dropping it saves beside its price
 
 
-def parent_prospects(work: Workspace, family: Family, errors: Array, price: float) -> list[float]:
-    """For each column, about how many nats it would gain as one more parent, less `price`.
+def parent_prospects(work: Workspace, family: Family, errors: Array, price: float) -> Prospects:
+    """The columns that might gain more than `price` nats as one more parent, and the parents themselves.
 
     `errors` are the family's errors as normal scores e. The gain is half the score statistic for the column's coarse
-    basis predicting e, given the parents. To that is added whatever is beyond chance in its predicting e² (a change
-    of scale) and e times each parent (an interaction). Dropping a parent is always worth a try.
+    basis predicting e, given the parents. To that is added whatever is well beyond chance in its predicting e² (a
+    change of scale) and e times each parent (an interaction).
     """
     functions, gram = _screen(work)
-    rows = functions.shape[1]
-    errors = errors[:rows].astype(np.float32)
-    own = (np.array(family.parents, int)[:, None] * COARSE_FUNCTIONS + np.arange(COARSE_FUNCTIONS)).ravel()
-    targets = np.vstack([errors, (errors * errors - 1) * np.float32(0.5**0.5), errors * functions[own[::4]]])
+    rows, parents = functions.shape[1], list(family.parents)
+    errors, lines = errors[:rows].astype(np.float32), np.array(parents, int) * COARSE_FUNCTIONS
+    targets = np.vstack([errors, (errors * errors - 1) * np.float32(0.5**0.5), errors * functions[lines]])
     products = functions @ targets.T
-    mean, fresh = products[:, 0], 1.0
-    if family.parents:
+    statistics = products * products
+    if parents:
+        own = (lines[:, None] + np.arange(COARSE_FUNCTIONS)).ravel()
         overlap = gram[own]
         explained = dposv(overlap[:, own] + 1e-3 * np.eye(len(own)), overlap)[1]
-        mean, fresh = mean - mean[own] @ explained, np.maximum(1 - (overlap * explained).sum(axis=0), 0.01)
-    statistics = products * products
-    statistics[:, 0] = mean * mean / fresh
-    nats = statistics.reshape(-1, COARSE_FUNCTIONS, len(targets)).sum(axis=1) / (2 * rows)
-    chance = COARSE_FUNCTIONS / 2
-    gains = (
-        chance + (nats[:, 0] - chance + np.maximum(nats[:, 1:] - 2 * chance, 0).sum(axis=1)) * work.table.rows / rows
-    )
-    gains += SLACK * max(len(family.parents) - 2, 0)
-    gains[list(family.parents)] = 2 * price + DROP
-    return (gains.astype(float) - price).round(2).tolist()
+        unexplained = np.maximum(1 - (overlap * explained).sum(axis=0), 0.01)
+        statistics[:, 0] = (products[:, 0] - products[own, 0] @ explained) ** 2 / unexplained
+    nats = statistics.reshape(-1, COARSE_FUNCTIONS, len(targets)).sum(axis=1, dtype=float) / (2 * rows)
+    excess = nats[:, 0] - CHANCE + np.maximum(nats[:, 1:] - 2 * CHANCE, 0).sum(axis=1)
+    hopes = (CHANCE + excess * work.table.rows / rows + SLACK * max(len(parents) - 2, 0) - price).round(2)
+    hopes[[family.node, *parents]] = 0
+    best = (-hopes).argsort(kind="stable")[:MOST_CANDIDATES].tolist()
+    return [(node, float(hopes[node])) for node in best if hopes[node] > 0] + [(p, price + OCCAM) for p in parents]
 
 
 def link_prospects(errors: Array, price: float) -> list[Pair]:

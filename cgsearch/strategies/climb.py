@@ -7,12 +7,11 @@ from itertools import islice
 from cgsearch.domain import Domain
 from cgsearch.engine import Engine
 from cgsearch.ranking import DIGITS
+from cgsearch.scores.base import Prospects
 from cgsearch.structure import BACKWARD, FORWARD, LINK, Move, Structure
 
 LEAST_GAIN = 1e-6  # anything smaller is rounding
 PARENTS_TRIED = 3  # new parents that one step tries for a node, where the score ranks them
-
-Prospects = dict[int, list[float] | None]
 
 
 @dataclass
@@ -29,7 +28,7 @@ class Climb:
     gain: float = 0.0
     moves: list[Move] = field(default_factory=list)
 
-    def proposals(self, prospects: Prospects) -> list[Move]:
+    def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         """The legal moves worth scoring around the nodes in focus."""
         moves = []
         for node in sorted(self.focus):
@@ -69,18 +68,14 @@ class Climb:
         self.gain += gain
         self.moves += moves
 
-    def _new_parents(self, node: int, adjacent: set[int], prospects: list[float] | None) -> Iterator[Move]:
-        if prospects is None:
-            candidates, most = list(range(self.graph.size)), None
-        else:
-            hopeful = [other for other, hope in enumerate(prospects) if hope > 0]
-            candidates, most = sorted(hopeful, key=prospects.__getitem__, reverse=True), PARENTS_TRIED
+    def _new_parents(self, node: int, adjacent: set[int], prospects: Prospects | None) -> Iterator[Move]:
+        candidates = range(self.graph.size) if prospects is None else [other for other, _ in prospects]
         moves = (
             Move(other, node, FORWARD) if other < node else Move(node, other, BACKWARD)
             for other in candidates
             if other != node and other not in adjacent
         )
-        return islice(filter(self.admits, moves), most)
+        return islice(filter(self.admits, moves), None if prospects is None else PARENTS_TRIED)
 
     def _new_links(self, node: int, adjacent: set[int]) -> Iterator[Move]:
         if LINK in self.domain.space.marks:

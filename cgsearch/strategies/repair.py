@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
 from math import inf
 
 from cgsearch.domain import Domain
 from cgsearch.engine import Engine
-from cgsearch.strategies.climb import PARENTS_TRIED, Climb, Prospects, advance
+from cgsearch.scores.base import Prospects
+from cgsearch.strategies.climb import PARENTS_TRIED, Climb, advance
 from cgsearch.strategies.kicks import Kick
 from cgsearch.structure import LINK, Move, Structure
 
@@ -21,7 +21,7 @@ class Repair(Climb):
 
     kick: Kick
 
-    def proposals(self, prospects: Prospects) -> list[Move]:
+    def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         self.focus &= _nodes(self.kick)
         if self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0:
             return super().proposals(prospects)
@@ -38,15 +38,13 @@ class Repair(Climb):
     def admits(self, move: Move) -> bool:
         return move[:2] != self.kick[0][:2] and super().admits(move)
 
-    def _hope(self, node: int, prospects: list[float] | None) -> float:
+    def _hope(self, node: int, prospects: Prospects | None) -> float:
         """The most that other parents for a node might win back."""
         if prospects is None:
             return inf
-        taken = {node, *self.graph.adjacent(node)}
-        fresh = nlargest(
-            PARENTS_TRIED, [hope for other, hope in enumerate(prospects) if hope > 0 and other not in taken]
-        )
-        return sum(prospects[parent] for parent in self.graph.parents[node]) + OPTIMISM * sum(fresh)
+        adjacent = self.graph.adjacent(node)
+        added = [hope for other, hope in prospects if other not in adjacent][:PARENTS_TRIED]
+        return sum(hope for other, hope in prospects if other in self.graph.parents[node]) + OPTIMISM * sum(added)
 
 
 def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kick]) -> list[Repair]:

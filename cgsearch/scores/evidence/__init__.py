@@ -8,7 +8,7 @@ from pydantic import Field
 
 from cgsearch.arrays import Array
 from cgsearch.scores import screening
-from cgsearch.scores.base import Score
+from cgsearch.scores.base import Prospects, Score
 from cgsearch.scores.evidence.bows import Bowed, with_descents
 from cgsearch.scores.evidence.copula import bowed_dependence, dependence
 from cgsearch.scores.evidence.nodes import error_scores, explain
@@ -63,7 +63,7 @@ class Evidence(Score):
         discount = self._link_price(table) * (1 / LINK_SHARE - 1)
         return max(DECISIVE, self._arrow_price(table), share * evidence) + discount * max(links_lost, 0)
 
-    def parent_prospects(self, work: Workspace, family: Family) -> list[float]:
+    def parent_prospects(self, work: Workspace, family: Family) -> Prospects:
         return screening.parent_prospects(work, family, error_scores(work, family), self._arrow_price(work.table))
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair]:
