@@ -58,6 +58,15 @@ def test_a_torn_line_alone_is_computed_again(tmp_path):
         assert again.ranking == first.ranking and again.counts["replayed"] == first.counts["terms"] - missing
 
 
+def test_finished_resamples_are_kept(tmp_path):
+    def bootstrap(resamples, **options):
+        return cgsearch.learn(DATA, bootstrap=resamples, workers=1, **QUICK, **options).record.bootstrap
+
+    bootstrap(2, checkpoint=tmp_path)
+    assert bootstrap(3, checkpoint=tmp_path) == bootstrap(3)
+    assert len((tmp_path / "bootstrap/answers.jsonl").read_text().splitlines()) == 3
+
+
 def test_answers_come_back_exactly(tmp_path):
     answers = [0.1 + 0.2, -np.inf, None, [(0, np.int64(1))], [np.float64(1e-300), 2.0]]
 
