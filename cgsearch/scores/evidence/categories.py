@@ -4,6 +4,7 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import helmert
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 from scipy.special import log_softmax, ndtri
 
@@ -20,6 +21,7 @@ WEIGHTS_PER_SURFACE_PARENT = 48
 FIRST_RIDGE, LEAST_RIDGE, MOST_RIDGE = 0.2, 2e-3, 1e4
 RIDGE_UPDATES = 3
 MOST_STEPS = 25
+ROUGHLY, CLOSELY = 3.0, 0.2  # twice the nats that a further Newton step would gain
 
 
 class _Logistic(NamedTuple):
@@ -36,6 +38,8 @@ def explain_categories(work: Workspace, family: Family) -> Explained:
     """
     classes, rows = _classes(work.table.column(family.node)), np.arange(work.table.rows)
     observed = classes == np.arange(classes.max() + 1)[:, None]
+    if len(observed) == 1:  # in a sample of the rows
+        observed = np.vstack([observed, ~observed])
     groups = [np.ones((1, len(rows)))]
     for parent in family.parents:
         line, *curves = feature_groups(work, parent)
@@ -64,41 +68,41 @@ def _logistic(groups: list[Array], observed: Array) -> _Logistic:
     """Laplace's log marginal likelihood, with a prior w ~ N(0, 1/λ) whose λ each group learns as in `fit_ridge`.
 
     At the mode it is log L(w) - Σ λ w²/2 - ½ log|H| + ½ Σ log λ, for H the negative Hessian of the log posterior.
+    The weights act on orthonormal contrasts between the classes, so that no class is the reference.
     """
-    features = np.concatenate(groups, dtype=float)
-    group = np.tile(np.arange(len(groups)).repeat([len(block) for block in groups]), len(observed))
+    features, contrasts = np.concatenate(groups, dtype=np.float32), helmert(len(observed))
+    group = np.tile(np.arange(len(groups)).repeat([len(block) for block in groups]), len(contrasts))
     ridge, weights = np.full(len(group), FIRST_RIDGE), np.zeros(len(group))
+
+    def evaluate(weights: Array) -> tuple[float, Array]:
+        logs = log_softmax(contrasts.T @ (weights.reshape(len(contrasts), -1).astype(np.float32) @ features), axis=0)
+        return float(logs[observed].sum() - ridge @ weights**2 / 2), np.exp(np.maximum(logs, -25))
+
     for remaining in range(RIDGE_UPDATES, -1, -1):
-        weights, posterior, chances, root = _mode(features, observed, ridge, weights)
+        posterior, chances = evaluate(weights)
+        for _ in range(MOST_STEPS):
+            root = dpotrf(_information(features, contrasts, chances) + np.diag(ridge), lower=1)[0]
+            gradient = ((contrasts @ (observed - chances)).astype(np.float32) @ features.T).ravel() - ridge * weights
+            step = dpotrs(root, gradient, lower=1)[0]
+            if gradient @ step < (ROUGHLY if remaining else CLOSELY):
+                break
+            for size in 0.5 ** np.arange(10):
+                if (trial := evaluate(weights + size * step))[0] > posterior:
+                    weights, (posterior, chances) = weights + size * step, trial
+                    break
         if remaining:
             used = np.bincount(group, 1 - ridge * np.square(dtrtri(root, lower=1)[0]).sum(axis=0))
-            proposed = (used / (np.bincount(group, weights * weights) + 1e-300)).clip(LEAST_RIDGE, MOST_RIDGE)
+            proposed = (used / (np.bincount(group, (weights + step) ** 2) + 1e-300)).clip(LEAST_RIDGE, MOST_RIDGE)
             ridge = np.where(group, proposed[group], FIRST_RIDGE)  # the intercepts keep their prior
     return _Logistic(posterior - float(np.log(root.diagonal() ** 2 / ridge).sum()) / 2, chances)
 
 
-def _mode(features: Array, observed: Array, ridge: Array, weights: Array) -> tuple[Array, float, Array, Array]:
-    """By damped Newton steps: the best weights, their log posterior, the chances, and the Cholesky factor of H."""
-    width = len(features)
-
-    def evaluate(weights: Array) -> tuple[float, Array]:
-        logs = log_softmax(weights.reshape(-1, width) @ features, axis=0)
-        return float(logs[observed].sum() - ridge @ weights**2 / 2), np.exp(logs)
-
-    posterior, chances = evaluate(weights)
-    for _ in range(MOST_STEPS):
-        weighted = (chances[:, None] * features).reshape(len(weights), -1)
-        hessian = np.diag(ridge) - weighted @ weighted.T
-        for start in range(0, len(weights), width):
-            own = slice(start, start + width)
-            hessian[own, own] += weighted[own] @ features.T
-        gradient = ((observed - chances) @ features.T).ravel() - ridge * weights
-        root = dpotrf(hessian, lower=1)[0]
-        step = dpotrs(root, gradient, lower=1)[0]
-        if gradient @ step < 0.2:
-            break
-        while (trial := evaluate(weights + step))[0] < posterior - 1e-9:
-            step /= 2
-        weights = weights + step
-        posterior, chances = trial
-    return weights, posterior, chances, root
+def _information(features: Array, contrasts: Array, chances: Array) -> Array:
+    """The lower triangle of Σ C (diag(p) - p pᵀ) Cᵀ ⊗ φ φᵀ over the rows, for contrasts C and chances p."""
+    width, means = len(features), contrasts @ chances
+    information = np.zeros((len(contrasts) * width,) * 2)
+    blocks = information.reshape(len(contrasts), width, len(contrasts), width)
+    for a, b in zip(*np.tril_indices(len(contrasts)), strict=True):
+        covariance = (contrasts[a] * contrasts[b]) @ chances - means[a] * means[b]
+        blocks[a, :, b] = features * covariance.astype(np.float32) @ features.T
+    return information + np.diag(1e-5 * information.diagonal())  # rounding must not make it indefinite
