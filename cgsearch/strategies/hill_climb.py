@@ -64,8 +64,7 @@ def _kicked(engine: Engine, start: Structure, failed: set[Hashable]) -> Structur
     A kick that gains nothing goes into `failed`, and is not tried again in the same surroundings.
     """
     domain, graph = engine.domain, start
-    possible = [kick for pair in start.pairs for kick in kicks(domain, start, *pair)]
-    fresh = [kick for kick in possible if _surroundings(start, kick) not in failed]
+    fresh = [kick for kick in kicks(domain, start) if _surroundings(start, kick) not in failed]
     repairs = sorted(repair(engine, domain, start, fresh), key=lambda climb: -round(climb.gain, DIGITS))
     engine.scores([climb.graph for climb in repairs[: engine.ranking.length]])  # the runners-up
     for climb in repairs:

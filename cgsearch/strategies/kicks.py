@@ -1,36 +1,56 @@
-"""Kicks: join a pair in another way, whatever that costs, and repair the graph around it."""
+"""Kicks: ways to join a pair differently, whatever that costs, with any changes that make room for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cgsearch.domain import Domain
-from cgsearch.structure import BACKWARD, FORWARD, LINK, NO_EDGE, Move, Structure, reach
+from cgsearch.structure import BACKWARD, FORWARD, LINK, NO_EDGE, Move, Nodes, Structure, reach
 
 Kick = tuple[Move, ...]
-"""The change to the pair, and then the changes that make room for it."""
+"""The change to the pair, and then the others."""
 
 
-def kicks(domain: Domain, graph: Structure, a: int, b: int) -> list[Kick]:
-    """The legal kicks of one joined pair."""
-    found = []
-    for marks in domain.space.marks:
-        if marks != graph.marks(a, b):
-            move = Move(a, b, marks)
-            direct = domain.admits(graph, move)
-            found += [(move,)] * direct
-            ways = [_merged(graph, a, b)] if marks == LINK else []
-            if marks in (FORWARD, BACKWARD):
-                cause, effect = (a, b) if marks == FORWARD else (b, a)
-                ways = [_equivalent(graph, cause, effect), *(() if direct else _reorderings(graph, cause, effect))]
+def kicks(domain: Domain, graph: Structure) -> list[Kick]:
+    """The legal kicks of every joined pair."""
+    found: list[Kick] = []
+    reversible = reversible_arrows(graph)
+    for a, b in graph.pairs:
+        for move in (Move(a, b, marks) for marks in domain.space.marks if marks != graph.marks(a, b)):
+            if direct := domain.admits(graph, move):
+                found.append((move,))
+            ways = [_merged(graph, a, b)] if move.marks == LINK else []
+            if move.marks in (FORWARD, BACKWARD):
+                cause, effect = (a, b) if move.marks == FORWARD else (b, a)
+                ways.append(
+                    _reoriented(graph, graph.neighbours if b in graph.neighbours[a] else reversible, cause, effect)
+                )
+                ways += [] if direct else _reorderings(graph, cause, effect)
             found += [(move, *others) for others in ways if others and _legal(domain, graph, (move, *others))]
     return list(dict.fromkeys(found))
 
 
-def _legal(domain: Domain, graph: Structure, kick: Kick) -> bool:
-    for move in [*(Move(a, b, NO_EDGE) for a, b, _ in kick), *kick]:
-        if not domain.admits(graph, move):
-            return False
-        graph = graph.apply(move)
-    return True
+def reversible_arrows(graph: Structure) -> tuple[Nodes, ...]:
+    """For each node, those joined to it by an arrow that some Markov-equivalent DAG reverses (Chickering, 1995)."""
+    depth = [len(reach([node], graph.parents)) for node in range(graph.size)]
+    compelled = [set(parents) for parents in graph.parents]
+    for node in sorted(range(graph.size), key=depth.__getitem__):
+        if parents := set(graph.parents[node]):
+            last = max(graph.parents[node], key=depth.__getitem__)
+            if compelled[last] <= parents <= {last, *graph.parents[last]}:
+                compelled[node] = compelled[last]
+    return Structure.of(graph.size, links=[(a, b) for a, b in graph.arrows if a not in compelled[b]]).neighbours
+
+
+def _reoriented(graph: Structure, free: Sequence[Nodes], cause: int, effect: int) -> list[Move]:
+    """Arrows for the free edges around cause -> effect that make no new collider, and so keep the independences.
+
+    They follow a maximum cardinality search that starts with the cause and the effect.
+    """
+    waiting, moves = reach([cause], free) - {cause, effect}, []
+    while waiting and effect in free[cause]:
+        node = max(sorted(waiting), key=lambda node: sum(other not in waiting for other in free[node]))
+        moves += [Move(other, node, FORWARD) for other in free[node] if other not in waiting]
+        waiting.remove(node)
+    return [move for move in moves if graph.marks(move.a, move.b) != FORWARD]
 
 
 def _reorderings(graph: Structure, cause: int, effect: int) -> Iterator[list[Move]]:
@@ -48,36 +68,10 @@ def _merged(graph: Structure, a: int, b: int) -> list[Move]:
     return [Move(*arrow, LINK) for arrow in arrows if {*arrow} != {a, b}]
 
 
-def _equivalent(graph: Structure, cause: int, effect: int) -> list[Move]:
-    """The other arrows that let cause -> effect keep the graph's independences, where there are such arrows."""
-    if effect in graph.neighbours[cause]:
-        return _unrolled(graph, cause, effect)
-    reversed_so_far: list[Move] = []
-
-    def reverse(tail: int, head: int) -> bool:
-        """Reverse tail -> head once its ends have the same other parents (Chickering, 1995)."""
-        nonlocal graph
-        while differing := {*graph.parents[tail]} ^ {*graph.parents[head]} - {tail}:
-            other = min(differing, key=lambda node: (node not in graph.parents[head], node))
-            end = head if other in graph.parents[head] else tail
-            collides = end == head and other not in graph.children[tail]
-            if collides or Move(other, end, FORWARD) in reversed_so_far or not reverse(other, end):
-                return False
-        if tail not in graph.parents[head]:
+def _legal(domain: Domain, graph: Structure, kick: Kick) -> bool:
+    """The pairs are cleared first, so that no cycle arises on the way."""
+    for move in [*(Move(a, b, NO_EDGE) for a, b, _ in kick), *kick]:
+        if not domain.admits(graph, move):
             return False
-        reversed_so_far.append(Move(head, tail, FORWARD))
-        graph = graph.apply(reversed_so_far[-1])
-        return True
-
-    return reversed_so_far[:-1] if effect in graph.parents[cause] and reverse(effect, cause) else []
-
-
-def _unrolled(graph: Structure, first: int, second: int) -> list[Move]:
-    """Arrows for the other links of a component, by maximum cardinality search: no collider where it is chordal."""
-    waiting = reach([first], graph.neighbours) - {first, second}
-    moves = []
-    while waiting:
-        node = max(sorted(waiting), key=lambda node: sum(other not in waiting for other in graph.neighbours[node]))
-        moves += [Move(other, node, FORWARD) for other in graph.neighbours[node] if other not in waiting]
-        waiting.remove(node)
-    return moves
+        graph = graph.apply(move)
+    return True

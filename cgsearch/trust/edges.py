@@ -34,7 +34,7 @@ def weigh_edges(engine: Engine, graph: Structure) -> list[WeighedEdge]:
     evidence = {edge: -gain for edge, gain in zip(removals, gains, strict=True)}
 
     rivals = defaultdict[frozenset[int], list[Repair]](list)
-    rejoinings = [kick for pair in graph.pairs for kick in kicks(domain, graph, *pair) if kick[0].marks]
+    rejoinings = [kick for kick in kicks(domain, graph) if kick[0].marks]
     for rival in repair(engine, domain, graph, rejoinings):
         for pair in {frozenset(move[:2]) for move in rival.moves}:
             rivals[pair].append(rival)
