@@ -48,7 +48,7 @@ def surface_groups(work: Workspace, parents: Nodes, rank: int) -> list[Array]:
 
 def _gaussian_kernel(a: Array, b: Array, dtype: type) -> Array:
     """exp(-|a - b|² / 2) between columns, with the squares folded into one matrix product."""
-    left = np.vstack([a, -0.5 * (a * a).sum(axis=0), np.ones(a.shape[1])], dtype=dtype)
-    right = np.vstack([b, np.ones(b.shape[1]), -0.5 * (b * b).sum(axis=0)], dtype=dtype)
+    left: Array = np.vstack([a, -0.5 * (a * a).sum(axis=0), np.ones(a.shape[1])], dtype=dtype)
+    right: Array = np.vstack([b, np.ones(b.shape[1]), -0.5 * (b * b).sum(axis=0)], dtype=dtype)
     exponent = left.T @ right
     return np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)  # denormal numbers are slow

@@ -30,7 +30,7 @@ class Climb:
 
     def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         """The legal moves worth scoring around the nodes in focus."""
-        moves = []
+        moves: list[Move] = []
         for node in sorted(self.focus):
             adjacent = self.graph.adjacent(node)
             moves += filter(self.admits, self.changes(node, adjacent))
