@@ -48,7 +48,7 @@ bench: .venv/.installed $(PEERS)
 	$(MAKE) tables
 
 bench-public: .venv/.installed $(PEERS)
-	$(call run-experiments,public paper widths)
+	$(call run-experiments,public paper widths pairs pairs-grid)
 	$(MAKE) tables
 
 bench-speed: .venv/.installed .peers/topic/.installed

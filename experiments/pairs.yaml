@@ -13,6 +13,11 @@ data:
   - {name: LS, pairs: $CGSEARCH_DATA/pairs/ls}
   - {name: LS-s, pairs: $CGSEARCH_DATA/pairs/ls-s}
   - {name: MN-U, pairs: $CGSEARCH_DATA/pairs/mn-u}
+  - {name: independent, simulate: {nodes: 2, arrows: 0, noise: mixed}, seeds: &draws {first: 1000, count: 50}}
+  - {name: linear-Gaussian, simulate: {nodes: 2, mechanism: linear}, seeds: *draws}
+  - {name: "linear, Cauchy noise", simulate: {nodes: 2, mechanism: linear, noise: cauchy}, seeds: *draws}
+  - {name: "linear, small counts", simulate: {nodes: 2, mechanism: linear, noise: counts}, seeds: *draws}
+  - {name: "linear, mostly zeros", simulate: {nodes: 2, mechanism: linear, noise: spiked}, seeds: *draws}
 
 methods:
   - {name: cgsearch, orient: {}}

@@ -1,4 +1,4 @@
-"""Rewrite the tables of docs/benchmarks.md from the results in out/: `python experiments/tabulate.py`.
+"""Rewrite the tables in docs/ from the results in out/: `python experiments/tabulate.py`.
 
 A table stands between `<!-- table NAME -->` and `<!-- end -->`. One whose results are incomplete is left as it is.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cgsearch.studies import pairs
 from cgsearch.studies.sections import cells, means, number
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -151,6 +152,33 @@ def features():
     return markdown(frame.pivot_table("seconds", "feature", "column", aggfunc="first", sort=False))
 
 
+def percent(share):
+    return "" if np.isnan(share) else f"{share:.1%}"
+
+
+def pair_accuracy():
+    frame = ours("pairs")
+    table = pd.DataFrame({"pairs": frame.groupby("data", sort=False).size()})
+    for title, metric in {
+        "accuracy": "arrow_recall",
+        "answered": "decided_share",
+        "answers right": "decided_precision",
+    }.items():
+        table[title] = means(frame, metric)[US].map(percent)
+    return markdown(table)
+
+
+def pair_rates():
+    frame = ours("pairs")
+    sets = frame[frame["data"].str.match("Tübingen|SIM")].groupby("data", sort=False)
+    return markdown(sets.apply(pairs.accuracy_at_rates).map(percent))
+
+
+def pair_grid():
+    table = pairs.summarise_choices(pairs.accuracy_by_choice(results("pairs-grid")))
+    return markdown(table.set_index("option", append=True).map(percent))
+
+
 TABLES = {
     "losses": losses,
     "simulated-shd": lambda: contest("peers", "shd", overall=True),
@@ -166,6 +194,9 @@ TABLES = {
     "paper": paper,
     "widths": widths,
     "strategies": strategies,
+    "pairs": pair_accuracy,
+    "pair-rates": pair_rates,
+    "pair-grid": pair_grid,
 }
 
 
@@ -178,6 +209,6 @@ def refresh(block):
 
 
 if __name__ == "__main__":
-    page = ROOT / "docs" / "benchmarks.md"
-    text = re.sub(r"<!-- table (\S+) -->.*?<!-- end -->", refresh, page.read_text("utf-8"), flags=re.DOTALL)
-    page.write_text(text, "utf-8")
+    for page in ROOT / "docs" / "benchmarks.md", ROOT / "docs" / "pairs.md":
+        text = re.sub(r"<!-- table (\S+) -->.*?<!-- end -->", refresh, page.read_text("utf-8"), flags=re.DOTALL)
+        page.write_text(text, "utf-8")

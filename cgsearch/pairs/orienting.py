@@ -18,7 +18,8 @@ from cgsearch.pairs.verdict import Doubt, Verdict
 from cgsearch.planning import announce, pose
 from cgsearch.ranking import DIGITS
 from cgsearch.scores.base import Score
-from cgsearch.scores.evidence import Evidence
+from cgsearch.scores.evidence import DECISIVE, TIE_SHARE, Evidence
+from cgsearch.scores.evidence.targets import chance_of_tie
 from cgsearch.scores.hsic import Hsic
 from cgsearch.structure import Structure
 from cgsearch.table import Table
@@ -29,7 +30,6 @@ from cgsearch.workspace import Cache, Workspace
 
 FEWEST_ROWS = 10
 LEAST_DEPENDENCE = 11.0  # normalised HSIC that under one independent pair in 1,000 reaches
-DECISIVE = 8.0  # nats
 DECISIVE_PER_ROW = 0.002
 
 _KEPT = Cache(2**28)
@@ -79,7 +79,9 @@ def judge(prepared: Prepared, settings: PairSettings) -> Verdict:
         forward, backward = (_total(score, work, Structure.of(2, [arrow])) for arrow in ((x, y), (y, x)))
         evidence = 0.0 if symmetric else round(forward - backward, DIGITS) + 0.0
         doubt = _doubt(score, work, max(forward, backward), bool(prepared.determined))
-    threshold = _threshold(score, work.table.rows) if settings.threshold is None else settings.threshold
+        threshold = (
+            _threshold(score, work, max(forward, backward)) if settings.threshold is None else settings.threshold
+        )
     return Verdict(
         columns=(table.names[x], table.names[y]),
         evidence=evidence,
@@ -155,5 +157,10 @@ def _doubt(score: Score, work: Workspace, best_arrow: float, determined: bool) -
     return "slight" if -_total(Hsic(), work, Structure.of(2)) < LEAST_DEPENDENCE else None
 
 
-def _threshold(score: Score, rows: int) -> float:
-    return max(DECISIVE, DECISIVE_PER_ROW * rows) if isinstance(score, Evidence) else 0.0
+def _threshold(score: Score, work: Workspace, best_arrow: float) -> float:
+    """Where both columns are full of ties no density fits, and the misfit grows with the arrow's whole gain."""
+    if not isinstance(score, Evidence):
+        return 0.0
+    gain = best_arrow - _total(score, work, Structure.of(2))
+    ties = min(chance_of_tie(work.table, node) for node in range(2))
+    return max(DECISIVE, DECISIVE_PER_ROW * work.table.rows, TIE_SHARE * ties * gain)

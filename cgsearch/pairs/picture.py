@@ -2,7 +2,7 @@
 
 import warnings
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -36,7 +36,7 @@ def draw(verdict: "Verdict", extension: str) -> bytes:
     x, y = map(work.table.names.index, verdict.columns)
     labels = [*verdict.columns, *(level for levels in work.table.levels for level in levels)]
     fonts = fonts_for(set(printable("".join(labels)) + "a")) if extension == "png" else ["DejaVu Sans", "sans-serif"]
-    style = {"text.parse_math": False, "text.usetex": False, "font.family": fonts, "font.size": 9}
+    style: Any = {"text.parse_math": False, "text.usetex": False, "font.family": fonts, "font.size": 9}
     with rc_context(style | {"svg.fonttype": "none", "svg.hashsalt": ""}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # in an SVG the viewer finds a font
         figure = Figure(figsize=(8.5, 6.8), layout="constrained")

@@ -57,14 +57,13 @@ class Verdict:
     def __str__(self) -> str:
         x, y = map(printable, self.columns)
         favoured = f"{x} -> {y}" if self.evidence > 0 else f"{y} -> {x}"
-        size = abs(self.evidence)
-        lead = f"{size:,.1f}" if size >= 1 else f"{size:.2g}"
+        lead, least = (f"{size:,.1f}" if size >= 1 else f"{size:.2g}" for size in (abs(self.evidence), self.threshold))
         unit = " nats" * isinstance(self.score, Evidence)
         lines = [f"{x} {self.direction} {y}"]
         if self.doubt:
             lines.append(DOUBTS[self.doubt])
         if self.doubt in (None, "close") and self.evidence:
-            needed = f"; a verdict needs {self.threshold:,.3g}" * bool(self.threshold)
+            needed = f"; a verdict needs {least}" * bool(self.threshold)
             lines.append(f"On {self.rows:,} rows, {favoured} leads its reverse by {lead}{unit}{needed}.")
         if not self.doubt:
             lines.append("This assumes that one causes the other, and that nothing hidden drives both.")

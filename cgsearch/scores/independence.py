@@ -29,6 +29,10 @@ class IndependenceScore(NumericScore):
         """From the features of two residuals: a few units if they are independent, and growing with n if not."""
         raise NotImplementedError
 
+    def __hash__(self) -> int:
+        """A score is part of the key of its features, even if a setting of it is a list."""
+        return hash(type(self))
+
     def terms(self, graph: Structure, nodes: Collection[int]) -> list[Hashable]:
         every, chosen = residuals(graph), set(nodes)
         pairs = [(every[b], every[a]) for a in chosen for b in range(a) if b not in chosen]

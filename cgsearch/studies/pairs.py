@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 OPTION = "method.orient."
 RATES = (0.25, 0.5, 0.75, 1.0)
-MOST_CURVES = 12
+MOST_CURVES = 20
 
 
 def sections(results: pd.DataFrame) -> Iterator[Section]:
@@ -88,7 +88,10 @@ def _plot_curves(curves: dict[str, pd.DataFrame]) -> "Figure":
     from matplotlib.figure import Figure
 
     axes = (figure := Figure(figsize=(7, 3.8))).subplots()
-    lines = [axes.plot(decision_curve(runs), drawstyle="steps-pre")[0] for runs in curves.values()]
+    lines = [
+        axes.plot(decision_curve(runs), "-" if index < 10 else "--", drawstyle="steps-pre")[0]  # ten colours
+        for index, runs in enumerate(curves.values())
+    ]
     axes.set(xlim=(0, 1), xlabel="share of pairs decided", ylabel="accuracy")
     axes.grid(color="0.92")
     axes.spines[["top", "right"]].set_visible(False)

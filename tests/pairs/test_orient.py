@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings, strategies as st
 
-from cgsearch import UserError, orient
+from cgsearch import UserError, orient, simulate
 from cgsearch.cli import main
 
 ROWS = 600
@@ -156,3 +156,9 @@ def test_public_simulated_pairs(public_data, collection):
     index = pd.read_csv(folder / "index.csv")[:20]
     signs = [orient(*pd.read_csv(folder / file).to_numpy().T).evidence > 0 for file in index["file"]]
     assert signs == list(index["cause"] == "x")
+
+
+def test_columns_that_are_mostly_zeros_get_no_wrong_answer():
+    for seed in range(8):
+        table, truth = simulate(nodes=2, rows=ROWS, mechanism="linear", noise="spiked", seed=seed)
+        assert orient(*(table[name] for name in truth.directed[0])).direction != "<-"

@@ -7,6 +7,7 @@ from scipy.stats import multivariate_normal, norm, rankdata
 
 import cgsearch
 from cgsearch import UserError
+from cgsearch.arrays import standardise
 from cgsearch.scores.entropy import Entropy
 
 SCORES = ["hsic", "dhsic", "gaussian-bic", "entropy"]
@@ -86,3 +87,17 @@ def test_a_categorical_column_is_refused_by_name(score):
 def test_dhsic_refuses_too_many_and_too_few_rows(shape, message):
     with pytest.raises(UserError, match=message):
         cgsearch.learn(np.random.default_rng(0).normal(size=shape), score="dhsic")
+
+
+def test_a_new_measure_of_dependence_needs_two_methods():
+    class Moments(cgsearch.IndependenceScore):
+        name = "moments"
+        powers: list[int]
+
+        def features(self, errors):
+            return standardise(np.power.outer(errors, self.powers))
+
+        def dependence(self, a, b):
+            return np.sum((a.T @ b) ** 2) / len(a) / 2
+
+    assert cgsearch.learn(linked_errors(0), score=Moments(powers=[1, 2])).graph == cgsearch.Graph.parse(TRUTH)
