@@ -4,10 +4,10 @@ from .domain import Domain as Domain
 from .engine import Engine as Engine, TimeIsUp as TimeIsUp
 from .errors import UserError as UserError
 from .graph import Graph as Graph
-from .hooks import hookimpl as hookimpl
 from .learning import evaluate as evaluate, learn as learn
 from .pairs.orienting import orient as orient
 from .pairs.verdict import Verdict as Verdict
+from .registry.hooks import hookimpl as hookimpl
 from .regressors.base import Fit as Fit, Regressor as Regressor
 from .result import Result as Result, load as load
 from .scores.base import Score as Score

@@ -1,6 +1,6 @@
 """The built-in parts. They register as any plugin does, and are named by text so that only those in use load."""
 
-from cgsearch.hooks import Offers, hookimpl
+from cgsearch.registry.hooks import Offers, hookimpl
 
 
 @hookimpl

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from cgsearch import census
 from cgsearch.rules import Rules
+from cgsearch.spaces import census
 from cgsearch.spaces.base import Space
 from cgsearch.structure import Move, Pair, Structure
 

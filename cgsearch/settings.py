@@ -8,8 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.part import explain
-from cgsearch.presets import DEFAULT, PRESETS
 from cgsearch.registry import resolve
+from cgsearch.registry.presets import DEFAULT, PRESETS
 
 if TYPE_CHECKING:
     from cgsearch.regressors.base import Regressor

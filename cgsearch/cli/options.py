@@ -45,8 +45,8 @@ def column_types(context: click.Context, option: click.Parameter, values: Sequen
 
 def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, Any]:
     """The options, with each PART.SETTING=VALUE worked into its part. VALUE is read as YAML."""
-    from cgsearch.catalogue import KINDS
-    from cgsearch.yaml_files import parse_yaml
+    from cgsearch.files.yaml import parse_yaml
+    from cgsearch.registry.catalogue import KINDS
 
     options = dict(options)
     for change in changes:

@@ -11,7 +11,7 @@ from cgsearch.errors import UserError, unknown
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
-    from cgsearch.catalogue import Offer
+    from cgsearch.registry.catalogue import Offer
 
 Fields = dict[str, "FieldInfo"]
 
@@ -20,8 +20,8 @@ Fields = dict[str, "FieldInfo"]
 @click.argument("name", required=False)
 def command(name: str | None) -> None:
     """List the installed parts with their settings, or only the part called NAME."""
-    from cgsearch.catalogue import KINDS, catalogue
-    from cgsearch.presets import PRESETS
+    from cgsearch.registry.catalogue import KINDS, catalogue
+    from cgsearch.registry.presets import PRESETS
 
     offers = catalogue().offers
     names = [*PRESETS, *(known for kind in KINDS for known in offers[kind])]

@@ -6,10 +6,10 @@ from typing import Any
 
 from cgsearch.errors import UserError
 from cgsearch.files import FilePath, decode, read_bytes
+from cgsearch.files.yaml import MOST_BYTES, Document, parse_yaml
 from cgsearch.knowledge.mappings import read_mapping
 from cgsearch.knowledge.statements import Knowledge
 from cgsearch.knowledge.tetrad import is_tetrad, read_tetrad
-from cgsearch.yaml_files import MOST_BYTES, Document, parse_yaml
 
 __all__ = ["Knowledge", "load_knowledge"]
 

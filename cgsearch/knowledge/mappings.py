@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from cgsearch.errors import UserError, unknown
+from cgsearch.files.yaml import Document
 from cgsearch.graph import Graph
 from cgsearch.knowledge.statements import Edges, Group, Knowledge, Names
 from cgsearch.structure import FORWARD, LINK
-from cgsearch.yaml_files import Document
 
 KEYS = ("tiers", "required", "forbidden", "no_edges_within", "max_parents", "forbid_links_too")
 NOTHING = (None, "", "null", "~")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from cgsearch.errors import UserError
+from cgsearch.graph.notation import quote
 from cgsearch.knowledge.clashes import Ban, Demand, refuse_clashes
 from cgsearch.knowledge.names import Columns
-from cgsearch.notation import quote
 from cgsearch.rules import Rules
 from cgsearch.spaces.base import Space
 from cgsearch.structure import BACKWARD, FORWARD, LINK, Move

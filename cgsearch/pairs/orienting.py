@@ -25,7 +25,7 @@ from cgsearch.structure import Structure
 from cgsearch.table import Table
 from cgsearch.tables import Prepared, prepare
 from cgsearch.tables.order import row_order
-from cgsearch.tables.wording import listed
+from cgsearch.wording import listed
 from cgsearch.workspace import Cache, Workspace
 
 FEWEST_ROWS = 10

@@ -10,9 +10,9 @@ from scipy.linalg import cho_solve, cholesky
 
 from cgsearch.arrays import Array
 from cgsearch.errors import UserError, unknown
+from cgsearch.graph.notation import parse_graph
 from cgsearch.kernels import dhsic
 from cgsearch.kernels.gaussian import eigenfeatures, factor, kernel, quantile_width
-from cgsearch.notation import parse_graph
 from cgsearch.regressors.base import Fit, Regressor, Residuals, standard_inputs
 from cgsearch.structure import Nodes, Pair
 from cgsearch.table import Table

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from cgsearch.census import COUNTLESS
 from cgsearch.domain import Domain
 from cgsearch.engine import Engine
 from cgsearch.errors import UserError
+from cgsearch.spaces.census import COUNTLESS
 from cgsearch.strategies.base import Strategy
 from cgsearch.strategies.batches import batches
 

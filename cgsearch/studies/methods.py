@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from cgsearch.catalogue import KINDS
 from cgsearch.errors import UserError
 from cgsearch.graph import Graph
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.part import Part
+from cgsearch.registry.catalogue import KINDS
 from cgsearch.settings import Names, Settings
 from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
 from cgsearch.studies.inputs import digest, existing, file_digest, locate

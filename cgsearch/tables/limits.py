@@ -1,7 +1,7 @@
 """How large and how small a table may be. The upper limits bound the memory that reading takes."""
 
 from cgsearch.errors import UserError
-from cgsearch.tables.wording import counted
+from cgsearch.wording import counted
 
 MOST_BYTES = 2**30  # of a file, also once it is unpacked
 MOST_ROWS = 10_000_000

@@ -28,7 +28,7 @@ from cgsearch.tables.relations import find_relations
 from cgsearch.tables.rows import complete_rows, ends_in_totals
 from cgsearch.tables.sheet import Sheet
 from cgsearch.tables.sources import read_sheet
-from cgsearch.tables.wording import listed
+from cgsearch.wording import listed
 
 FLOAT_NOISE = 1e-15  # shares that add up to 1 do so only to this precision
 WIDEST_EXPONENT = 100  # of 2: squares and fourth powers of larger or smaller numbers leave the range of floats

@@ -5,7 +5,7 @@ import numpy as np
 from cgsearch.arrays import Array
 from cgsearch.errors import UserError
 from cgsearch.tables.columns import NUMBER, Column
-from cgsearch.tables.wording import counted, listed
+from cgsearch.wording import counted, listed
 
 
 def ends_in_totals(columns: list[Column]) -> bool:

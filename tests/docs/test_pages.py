@@ -20,8 +20,8 @@ import pytest
 from click.testing import CliRunner
 
 import cgsearch
-from cgsearch.catalogue import catalogue
 from cgsearch.cli import COMMANDS, main
+from cgsearch.registry.catalogue import catalogue
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -8,8 +8,8 @@ import pytest
 
 import cgsearch
 from cgsearch import FORWARD, NO_EDGE, Structure
-from cgsearch.catalogue import catalogue
 from cgsearch.registry import resolve
+from cgsearch.registry.catalogue import catalogue
 from cgsearch.testing import ConformanceError, check
 
 QUICK = {

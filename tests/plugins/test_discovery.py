@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from cgsearch import UserError
-from cgsearch.catalogue import catalogue
 from cgsearch.cli import main
 from cgsearch.registry import resolve
+from cgsearch.registry.catalogue import catalogue
 
 SOUND = """
 import cgsearch

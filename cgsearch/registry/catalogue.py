@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pluggy
 
-from cgsearch import hooks
 from cgsearch.errors import UserError
+from cgsearch.registry import hooks
 
 if TYPE_CHECKING:
     from cgsearch.part import Part

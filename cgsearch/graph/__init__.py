@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.notation import Edge, format_graph, parse_graph
-from cgsearch.separation import connected
+from cgsearch.graph.notation import Edge, format_graph, parse_graph
+from cgsearch.graph.separation import connected
 from cgsearch.structure import Structure, reach
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Graph:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read text such as `a -> b <- c; c -- d; e`, as `str(graph)` writes it. See `cgsearch.notation`."""
+        """Read text such as `a -> b <- c; c -- d; e`, as `str(graph)` writes it. See `cgsearch.graph.notation`."""
         return cls(*parse_graph(text))
 
     @classmethod
@@ -122,7 +122,7 @@ class Graph:
     def separated(self, first: Names, second: Names, given: Names = ()) -> bool:
         """Whether the graph says that `first` is independent of `second`, given `given`. Each is one name or several.
 
-        This is AMP separation (see `cgsearch.separation`), which in a DAG is d-separation.
+        This is AMP separation (see `cgsearch.graph.separation`), which in a DAG is d-separation.
 
         >>> graph = Graph.parse("a -> x -- y")
         >>> graph.separated("a", "y"), graph.separated("a", "y", given="x")

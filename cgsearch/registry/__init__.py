@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from pydantic import ValidationError
 
-from cgsearch.catalogue import KINDS, catalogue
 from cgsearch.errors import UserError, unknown
 from cgsearch.part import Part, explain
+from cgsearch.registry.catalogue import KINDS, catalogue
 
 if TYPE_CHECKING:
     from cgsearch.regressors.base import Regressor
