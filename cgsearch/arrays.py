@@ -30,7 +30,17 @@ def _normal_quantiles(count: int) -> Array:
 
 
 def tame(values: Array) -> Array:
-    """A vector with its wild values pulled in, to one span beyond the central 98% of rows and of distinct values."""
-    ends = [(x[k], x[-1 - k]) for x in (np.sort(values), np.unique(values)) if len(x) > 3 * (k := 1 + len(x) // 100)]
-    low, high = (np.min(ends), np.max(ends)) if ends else (0, 0)
-    return values.clip(2 * low - high, 2 * high - low) if low < high else values
+    """A vector with its wild values pulled in, in their order.
+
+    The bulk is the central 80% of the rows and of the distinct values. Outside it, a gap of more than four times its
+    span shrinks to half of one. A tail without such a gap is left as it is.
+    """
+    ordered = np.sort(values)
+    distinct = ordered[np.r_[True, ordered[1:] > ordered[:-1]]]
+    ends = [(x[k], x[-1 - k]) for x in (ordered, distinct) if len(x) > 3 * (k := 1 + len(x) // 10)]
+    span, gaps = np.ptp(ends) if ends else 0, np.diff(distinct)
+    if span == 0 or gaps.max() <= 4 * span:
+        return values
+    places = np.r_[0, np.where(gaps > 4 * span, span / 2, gaps).cumsum()]
+    middle = ordered[len(values) // 2]
+    return (places - places[distinct.searchsorted(middle)] + middle)[distinct.searchsorted(values)]

@@ -76,6 +76,20 @@ def test_a_linear_gaussian_chain_is_undecided_and_its_collider_is_not_a_triangle
     }
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_nearly_exact_relation_is_never_decided_backwards(seed):
+    a, noise = np.random.default_rng(seed).normal(size=(2, 300))
+    [edge] = cgsearch.learn(pd.DataFrame({"a": a, "b": a**3 + 0.01 * noise})).edges.itertuples()
+    assert edge.source == "a" or not edge.decided
+
+
+def test_a_few_rows_of_sentinels_reverse_nothing():
+    a, u, v = np.random.default_rng(0).normal(size=(3, 300))
+    b = 2 * np.sin(1.5 * a) + 0.5 * u
+    data = pd.DataFrame({"a": a, "b": np.r_[[-9999] * 10, b[10:]], "c": np.tanh(b) + b**2 / 4 + 0.4 * v})
+    assert set(cgsearch.learn(data).graph.directed) == {("a", "b"), ("b", "c")}
+
+
 def test_more_rows_do_not_turn_a_slight_misfit_into_an_edge():
     """The middle of a chain is measured with a little noise, so its ends are not quite independent given it."""
     a, u, v, blur = np.random.default_rng(0).normal(size=(4, 40_000))

@@ -71,11 +71,12 @@ def test_untying_parts_ties_and_keeps_the_order_of_unequal_values(values, seed):
     assert (np.diff(values[spread.argsort()]) >= 0).all()
 
 
-def test_taming_pulls_in_a_wild_cell_and_spares_a_common_value():
+def test_taming_pulls_in_wild_cells_and_spares_a_common_value():
     ordinary, doses = np.random.default_rng(0).normal(size=500), np.repeat([0.0, 1, 2, 3, 100], 50)
-    tamed = tame(np.r_[ordinary, 999])
-    assert (tamed[:-1] == ordinary).all()
-    assert tamed[-1] < 10
+    tamed = tame(np.r_[ordinary, 999, 1e9, [-9999] * 20])
+    assert tamed[:500] == pytest.approx(ordinary)
+    assert ordinary.max() < tamed[500] < tamed[501] < 10
+    assert ordinary.min() > tamed[502] > -10
     assert (tame(doses) == doses).all()
 
 

@@ -18,7 +18,7 @@ from cgsearch.table import Table
 from cgsearch.workspace import Workspace
 
 LINK_SHARE = 0.8
-DECISIVE = 8.0
+DECISIVE = 8.0  # nats
 DECISIVE_SHARE = 0.075
 TIE_SHARE = 1.5
 
@@ -56,10 +56,12 @@ class Evidence(Score):
     def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
         """A few nats, or a share of the edge's evidence, since a slight misfit grows with it.
 
-        Ties are a misfit that favours the tied column as the cause, so they raise the share. And links are cheap by
-        choice, so what a rival pays for giving them up does not count.
+        The share rises for a nearly exact relation, whose errors are mostly the fit's own, and for ties, which favour
+        the tied column as the cause. Links are cheap by choice, so what a rival pays to give them up does not count.
         """
-        share = max(DECISIVE_SHARE, *(TIE_SHARE * chance_of_tie(table, node) for node in pair))
+        share = max(
+            DECISIVE_SHARE * max(evidence / table.rows, 1), *(TIE_SHARE * chance_of_tie(table, node) for node in pair)
+        )
         discount = self._link_price(table) * (1 / LINK_SHARE - 1)
         return max(DECISIVE, self._arrow_price(table), share * evidence) + discount * max(links_lost, 0)
 
