@@ -1,4 +1,4 @@
-"""How often the model check fails, and what it costs: python benchmarks/model_check.py [TABLES] [--learn]
+"""How often the model check fails, and what it costs: python experiments/model_check.py [TABLES] [--learn]
 
 Each table has 1,000 rows and 10 columns unless its settings say otherwise. The check is of the true graph or, with
 --learn, of the graph that a default search finds.

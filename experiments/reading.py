@@ -1,4 +1,4 @@
-"""Time and peak memory of reading and checking large tables. Run as `python benchmarks/reading.py`."""
+"""Time and peak memory of reading and checking large tables. Run as `python experiments/reading.py`."""
 
 import resource
 import sys
