@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from cgsearch.wording import listed
+
 MOST_NAMES_LISTED = 12
 
 
@@ -13,9 +15,9 @@ class UserError(ValueError):
 def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
     """The error for a name that does not exist, with the nearest one that does."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    listed = sorted(by_folded.values())
-    if not listed:
+    names = sorted(by_folded.values())
+    if not names:
         return UserError(f"Unknown {what} {name!r}: there are none.")
     [nearest] = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0)
-    choices = f" Choose from: {', '.join(listed)}." if 1 < len(listed) <= MOST_NAMES_LISTED else ""
+    choices = f" Choose from: {listed(names)}." if 1 < len(names) <= MOST_NAMES_LISTED else ""
     return UserError(f"Unknown {what} {name!r}. The nearest name is {by_folded[nearest]!r}.{choices}")

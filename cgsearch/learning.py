@@ -29,15 +29,19 @@ def learn(
     strategy: Any = None,
     score: Any = None,
     regressor: Any = None,
+    knowledge: Any = None,
+    seed: int = 0,
     **options: Any,
 ) -> Result:
     """Learn a causal graph from a DataFrame, a 2-D array or the path of a file.
 
     Each part is a name, a mapping of name and settings, or an object. Without a `preset`, the defaults are "cg",
-    "hill-climb", "evidence" and "sparse-gp". `Settings` has the other options, such as `knowledge` and `seed`.
-    Raises `UserError` for a mistake in the data or the options.
+    "hill-climb", "evidence" and "sparse-gp". `knowledge` is a file or a mapping. `Settings` has the other options,
+    such as `preset`, `columns` and `bootstrap`. Raises `UserError` for a mistake in the data or the options.
     """
-    settings = Settings.of(space=space, strategy=strategy, score=score, regressor=regressor, **options)
+    settings = Settings.of(
+        space=space, strategy=strategy, score=score, regressor=regressor, knowledge=knowledge, seed=seed, **options
+    )
     deadline = monotonic() + (settings.time_limit or inf)
     with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
         plan = plan_search(data, settings)

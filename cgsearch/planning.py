@@ -12,6 +12,7 @@ from cgsearch.settings import Settings
 from cgsearch.strategies.base import Strategy
 from cgsearch.table import Table
 from cgsearch.tables import Prepared, prepare
+from cgsearch.wording import printable
 from cgsearch.workspace import Cache, Workspace
 
 log = logging.getLogger(__name__)
@@ -54,5 +55,5 @@ def announce(prepared: Prepared, problem: Problem, more: Iterable[str] = ()) -> 
     if problem.table.rows < prepared.table.rows:
         notices.append(f"The score uses a random sample of {problem.table.rows:,} of the {prepared.table.rows:,} rows.")
     for notice in notices:
-        log.warning(notice)
+        log.warning(printable(notice))
     return replace(prepared, notices=notices)

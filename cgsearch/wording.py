@@ -1,14 +1,23 @@
-"""Phrases that the notices and errors about tables share."""
+"""Phrases that notices, errors and results share."""
 
+import re
 from collections.abc import Sequence
 
 MOST_LISTED = 30
+
+# Control characters, direction overrides and non-characters: XML forbids some, and a terminal obeys others.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelt out, as in a Python string."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def listed(items: Sequence[str], separator: str = ", ") -> str:
+def listed(items: Sequence[str]) -> str:
     more = f" and {len(items) - MOST_LISTED:,} more" if len(items) > MOST_LISTED else ""
-    return separator.join(items[:MOST_LISTED]) + more
+    return printable(", ".join(items[:MOST_LISTED])) + more

@@ -34,7 +34,7 @@ from cgsearch.cli.options import (
 @click.option("--checkpoint", metavar="DIR", help="Keep the work done here, and resume from it.")
 @click.option("--workers", type=int, metavar="N", help="How many share the search.  [default: one a core]")
 @click.option("--ray", metavar="local|ADDRESS", help="Run on a private Ray, or on a cluster.")
-@click.option("--cache-mb", type=float, metavar="MB", help="Memory for a worker's fits.  [default: 1024]")
+@click.option("--cache-mb", type=float, metavar="MB", help="Memory for a worker's fits.  [default: 1536]")
 @click.option("--progress/--no-progress", default=None, help="Show progress.  [default: on a terminal]")
 @out_paths
 @magnify

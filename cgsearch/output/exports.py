@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from cgsearch.errors import unknown
 from cgsearch.output import words
 from cgsearch.output.record import Edge, Kind, Record
+from cgsearch.wording import listed, printable
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -85,15 +86,15 @@ def to_graphml(record: Record) -> str:
     import networkx as nx
 
     graph = nx.MultiDiGraph()
-    graph.add_nodes_from(map(words.printable, record.nodes))
+    graph.add_nodes_from(map(printable, record.nodes))
     for index, (a, b, data) in enumerate(to_networkx(record).edges(data=True)):
-        graph.add_edge(words.printable(a), words.printable(b), f"e{index}", **data)  # the key is the unique id
+        graph.add_edge(printable(a), printable(b), f"e{index}", **data)  # the key is the unique id
     return "\n".join(nx.generate_graphml(graph, named_key_ids=True)) + "\n"
 
 
 def to_dot(record: Record) -> str:
     def quoted(text: str) -> str:
-        return '"' + words.printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+        return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
     lines = ["node [shape=box, style=rounded]"]
     lines += [f"{quoted(name)} [label={quoted(name.replace('&', '&amp;'))}]" for name in record.nodes]
@@ -118,7 +119,7 @@ def to_dowhy(record: Record) -> "nx.DiGraph":
     import networkx as nx
 
     if guesses := [words.phrase(edge) for edge in record.edges if edge.reading == "undecided"]:
-        log.warning("DoWhy has no undecided edge, and will take these guesses as facts: %s.", words.listed(guesses))
+        log.warning("DoWhy has no undecided edge, and will take these guesses as facts: %s.", listed(guesses))
     graph = nx.DiGraph()
     graph.add_nodes_from(record.nodes, observed="yes")
     graph.add_edges_from((e.source, e.target, {"reading": e.reading}) for e in record.edges if e.kind == "directed")
@@ -144,7 +145,7 @@ def to_dagitty(record: Record) -> str:
     """`<->` joins every two nodes of a connected set of errors (see `to_dowhy`). `--` is dagitty's unoriented edge."""
 
     def quoted(name: str) -> str:
-        text = words.printable(name).replace('"', '\\"')
+        text = printable(name).replace('"', '\\"')
         return f'"{text}\\\n"' if text.endswith("\\") else f'"{text}"'  # an empty continuation guards the last quote
 
     guesses = [edge for edge in record.edges if edge.reading == "undecided"]

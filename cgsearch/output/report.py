@@ -13,6 +13,7 @@ from cgsearch.output.record import Record
 from cgsearch.output.scene import Scene, compose
 from cgsearch.output.svg import to_svg
 from cgsearch.output.text import to_text
+from cgsearch.wording import counted, printable
 
 
 def to_html(record: Record, scene: Scene) -> str:
@@ -22,7 +23,7 @@ def to_html(record: Record, scene: Scene) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: words.printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     return pages.get_template("report.html").render(
         record=record,
@@ -30,6 +31,7 @@ def to_html(record: Record, scene: Scene) -> str:
         width=scene.size.real,
         boxes=[group.nodes[0] for group in scene.groups if len(group.nodes) == 1],
         words=words,
+        counted=counted,
         charts=charts,
         setting=_setting,
     )

@@ -7,6 +7,7 @@ from cgsearch.output import words
 from cgsearch.output.layout import lay_out
 from cgsearch.output.paths import BOX_HEIGHT, Path, Point, clear_spots, layer_heights, line, trace_edges
 from cgsearch.output.record import Edge, Kind, Reading, Record
+from cgsearch.wording import printable
 
 FONT = 14
 SMALL_FONT = 12
@@ -71,7 +72,7 @@ def compose(record: Record, magnified: bool = False) -> Scene:
     arrows, links = structure.arrows, structure.links
     misfits = {failure.node for failure in record.check.failures} if record.check else set()
     styles = ["misfit" if name in misfits else "variable" for name in record.nodes] + ["error"] * (size * magnified)
-    labels = list(map(words.printable, graph.nodes))
+    labels = list(map(printable, graph.nodes))
     known = {(edge.kind, frozenset((edge.source, edge.target))): edge for edge in record.edges}
     edges = [
         known.get((kind, frozenset(record.nodes[node % size] for node in pair)))  # an error follows `size` places on

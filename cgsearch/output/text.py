@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cgsearch.output import words
 from cgsearch.output.record import Record
+from cgsearch.wording import listed, printable
 
 LINE = 100
 
@@ -22,7 +23,7 @@ def _paragraphs(record: Record) -> Iterator[str]:
         key = [f"{reading}: {meaning}." for reading, meaning in words.meanings(record.edges).items()]
         yield "\n".join([*key, _wrap(words.evidence_note(record.edges))])
         if alone := words.unlinked(record):
-            yield _wrap(f"Linked to nothing: {words.listed(alone)}.")
+            yield _wrap(f"Linked to nothing: {listed(alone)}.")
     if record.bootstrap:
         yield "\n".join(map(_wrap, words.bootstrap_notes(record, record.bootstrap)))
     yield _wrap(words.verdict(record.check))
@@ -30,7 +31,7 @@ def _paragraphs(record: Record) -> Iterator[str]:
 
 def _edge_table(record: Record) -> str:
     """Sources are set right and targets left, so that the marks line up."""
-    sources = [words.printable(edge.source) for edge in record.edges]
+    sources = [printable(edge.source) for edge in record.edges]
     widest = max(map(words.width, sources))
     edges = [
         " " * (widest - words.width(source)) + words.phrase(edge)

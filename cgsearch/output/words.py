@@ -1,9 +1,9 @@
 """The wording that the terminal, the pictures, the report and the exports share."""
 
-import re
 import unicodedata
 
 from cgsearch.output.record import BareEdge, Bootstrap, Check, Edge, NodeCheck, PairFrequency, Reading, Record
+from cgsearch.wording import counted, listed, printable
 
 MEANINGS: dict[Reading, str] = {
     "cause": "changing the first changes the second",
@@ -17,7 +17,6 @@ COLOURS: dict[Reading, str] = {
     "undecided": "#6f7c8a",
     "supplied": "#1769c2",
 }
-MOST_NAMES = 20
 EVIDENCE = (
     "Evidence is the score lost without the edge. Direction is the score lost when the two are joined in the next"
     " best way."
@@ -25,27 +24,10 @@ EVIDENCE = (
 NOT_WEIGHED = "A dash means that no rival was allowed, or that time ran out."
 UNFINISHED = "Unfinished: the run was stopped early. This is the best graph so far."
 
-# Control characters, direction overrides and non-characters: XML forbids some, and a terminal obeys others.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    """The text with its control characters spelt out, as in a Python string."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
-
 
 def width(text: str) -> int:
     """The cells that a text fills in a terminal."""
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if unicodedata.category(c) != "Mn")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(names: list[str]) -> str:
-    rest = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
-    return printable(", ".join(names[:MOST_NAMES])) + rest
 
 
 def amount(value: float | None) -> str:
@@ -74,10 +56,10 @@ def evidence_note(edges: list[Edge]) -> str:
 
 
 def headline(record: Record) -> str:
-    rows = "" if record.rows is None else f", {count(record.rows, 'row')}"
+    rows = "" if record.rows is None else f", {counted(record.rows, 'row')}"
     undecided = sum(edge.reading == "undecided" for edge in record.edges)
-    edges = f"{count(len(record.edges), 'edge')}, {undecided or 'none'} undecided" if record.edges else "no edges"
-    return f"{count(len(record.nodes), 'variable')}{rows}: {edges}. Score {amount(record.score)}."
+    edges = f"{counted(len(record.edges), 'edge')}, {undecided or 'none'} undecided" if record.edges else "no edges"
+    return f"{counted(len(record.nodes), 'variable')}{rows}: {edges}. Score {amount(record.score)}."
 
 
 def unlinked(record: Record) -> list[str]:
@@ -106,9 +88,11 @@ def bootstrap_notes(record: Record, bootstrap: Bootstrap) -> list[str]:
     """What the frequencies mean, how the consensus differs, and which claims most resamples do not repeat."""
     changes = zip(("adds", "drops"), differences(record, bootstrap.consensus), strict=True)
     told = "; it ".join(f"{verb} {listed(edges)}" for verb, edges in changes if edges)
+    resamples = f"{counted(bootstrap.resamples, 'resample')} of {counted(bootstrap.rows, 'row')}"
     notes = [
-        f"Found is the share of {count(bootstrap.resamples, 'resample')} of {count(bootstrap.rows, 'row')} that join"
-        " the two. Same way is the share of those that agree on how.",
+        f"Found is the share of {resamples} that join the two. Same way is the share of those that agree on how."
+        if record.edges
+        else f"The search was repeated on {resamples}.",
         f"The resamples' consensus {told or 'is this graph'}.",
     ]
     shares = zip(record.edges, frequencies(bootstrap, record.edges), strict=True)

@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 
 from cgsearch.arrays import Array, tame
 from cgsearch.output.png import fonts_for
-from cgsearch.output.words import COLOURS, printable
+from cgsearch.output.words import COLOURS
 from cgsearch.pairs.location_scale import Model, PairEvidence, best_model
 from cgsearch.scores.evidence import Evidence
 from cgsearch.structure import Family
+from cgsearch.wording import printable
 from cgsearch.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from typing import Literal
 from cgsearch.errors import UserError
 from cgsearch.files import FilePath
 from cgsearch.output import saving
-from cgsearch.output.words import printable
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.regressors.base import Regressor
 from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
 from cgsearch.table import Table
+from cgsearch.wording import printable
 
 Doubt = Literal["independent", "slight", "symmetric", "exact", "close"]
 

@@ -42,7 +42,9 @@ def resolve(kind: str, spec: Any) -> Part:
         return _build(kind, spec, {})
     if isinstance(spec, Mapping) and isinstance(spec.get("name"), str):
         return _build(kind, spec["name"], {key: value for key, value in spec.items() if key != "name"})
-    if kind == "regressor" and hasattr(spec, "predict") and not isinstance(spec, type):
+    if isinstance(spec, type):
+        raise UserError(f"The {kind} must be an object, not a class. Write {spec.__name__}().")
+    if kind == "regressor" and hasattr(spec, "predict"):
         from cgsearch.regressors.scikit import ScikitLearn
 
         return ScikitLearn.wrap(spec)

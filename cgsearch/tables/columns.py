@@ -31,6 +31,8 @@ class Column:
     """NaN where missing. Categories are positions in `labels`."""
     labels: tuple[str, ...] = ()
     notice: str = ""
+    exponent: int = 0
+    """The power of two by which the values were divided, to fit the range of floats."""
 
 
 def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Column:

@@ -129,6 +129,8 @@ def _choose(
     for kind in types.values():
         if kind not in TYPES:
             raise unknown("type", str(kind), TYPES)
+    if columns is not None and not wanted:
+        raise UserError("The list of columns to use is empty. Name some, or leave the option out to use them all.")
     chosen = dict.fromkeys(wanted or names)
     for name in unwanted:
         chosen.pop(name, None)
@@ -152,8 +154,8 @@ def _settle(column: Column, complete: Array, declared: str | None) -> Column:
         return as_categories(replace(column, values=values))
     exponent = int(np.frexp(abs(values).max())[1])
     if abs(exponent) > WIDEST_EXPONENT:
-        return replace(column, values=np.ldexp(values, -exponent), notice=f"{column.name} by 2^{-exponent}")
-    return replace(column, values=values, notice="")
+        return replace(column, values=np.ldexp(values, -exponent), exponent=exponent)
+    return replace(column, values=values)
 
 
 def _assemble(columns: list[Column]) -> Table:
@@ -174,7 +176,7 @@ def _describe(columns: list[Column], determined: list[tuple[str, ...]]) -> list[
             f"{column.name} ({len(column.labels)} values)" for column in columns if column.kind == CATEGORY
         ],
         "Rescaled to fit the range of floats: {}.": [
-            column.notice for column in columns if column.kind == NUMBER and column.notice
+            f"{column.name} by 2^{-column.exponent}" for column in columns if column.exponent
         ],
         "Tied by an exact relation, so no direction among them is decided: {}.": [
             f"[{listed(group)}]" for group in determined

@@ -1,11 +1,13 @@
 """Which rows to learn from, and what to say about the rest."""
 
+import shlex
+
 import numpy as np
 
 from cgsearch.arrays import Array
 from cgsearch.errors import UserError
 from cgsearch.tables.columns import NUMBER, Column
-from cgsearch.wording import counted, listed
+from cgsearch.wording import counted, listed, printable
 
 
 def ends_in_totals(columns: list[Column]) -> bool:
@@ -31,8 +33,14 @@ def complete_rows(columns: list[Column], rows: int) -> tuple[Array, list[str]]:
             count += 1
         raise UserError(
             f"{lost:,} of the {rows:,} rows have a missing cell, and too little would be left without them. Fill those"
-            f" cells, or keep {counted(int((per_row == 0).sum()), 'row')} with --exclude {','.join(worst[:count])}"
+            f" cells, or keep {counted(int((per_row == 0).sum()), 'row')} with --exclude {_as_argument(worst[:count])}"
         )
     by_column = listed([f"{name} ({gaps[name].sum():,})" for name in worst])
     notices = [f"Dropped {lost:,} of {rows:,} rows for missing or infinite cells in {by_column}."] if lost else []
     return per_row == 0, notices
+
+
+def _as_argument(names: list[str]) -> str:
+    """The names as `--exclude` reads them, ready to paste into a shell."""
+    cells = ['"' + name.replace('"', '""') + '"' if set(name) & set(',"') else name for name in names]
+    return printable(shlex.quote(",".join(cells)))

@@ -1,9 +1,12 @@
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -36,6 +39,29 @@ def test_every_setting_is_an_option():
     assert set(Settings.model_fields) <= {parameter.name for parameter in learn_command.params}
 
 
+def test_the_help_gives_the_real_defaults():
+    defaults = Settings().record()
+    shown = {option.name: re.search(r"default: (\S+)]", option.help) for option in learn_command.params[1:]}
+    for name in [*Settings().parts()._fields, "seed", "cache_mb"]:
+        default = defaults[name]["name"] if isinstance(defaults[name], dict) else f"{defaults[name]:g}"
+        assert shown[name][1] == default
+
+
+@pytest.mark.parametrize("name", ["two words", "b, mean", '5" disk', "it's $HOME"])
+def test_the_columns_to_exclude_can_be_pasted_into_a_shell(name):
+    table = pd.read_csv("data.csv")[["a", "c", "other"]]
+    table.assign(**{name: table.other[:20]}).to_csv("gaps.csv", index=False)
+    advice = run("learn", "gaps.csv").stderr.partition(" rows with ")[2]
+    assert run("learn", "gaps.csv", *shlex.split(advice)).stdout.startswith("3 variables, 100 rows")
+
+
+def test_a_name_cannot_steer_the_terminal_through_a_notice_or_an_error(caplog):
+    pd.read_csv("data.csv").rename(columns={"flat": "\x1b[2J"}).to_csv("odd.csv", index=False)
+    assert run("learn", "odd.csv").exit_code == 0
+    assert caplog.messages == [r"Constant, so without edges: \x1b[2J."]
+    assert r"Choose from: \x1b[2J, a" in run("learn", "odd.csv", "--exclude", "z").stderr
+
+
 def test_options_reach_the_search_and_the_file(tmp_path):
     options = "--preset pena-bic --space dag --set strategy.draws=200 --regressor linear --set regressor.folds=3"
     outcome = run(
@@ -60,6 +86,7 @@ def test_options_reach_the_search_and_the_file(tmp_path):
         ("learn data.csv --set score.penalti=3", "nearest name is 'penalty'"),
         ("learn data.csv --set score.penalty=high", "cannot be 'high'"),
         ("learn data.csv --set score.penalty=[", "--set score.penalty"),
+        ("learn data.csv --columns=", "columns to use is empty"),
         ("learn data.csv --types a", "COLUMN=TYPE"),
         ("learn data.csv --strategy exhaustive --set strategy.max-graphs=10", "1,688 graphs"),
         ("learn data.csv --out result.jsn", ".json"),

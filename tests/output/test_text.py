@@ -25,6 +25,12 @@ def test_doubts_are_named(result):
     assert "Unfinished" in str(Result(result.record.model_copy(update={"finished": False})))
 
 
+def test_a_graph_without_edges_has_no_key_to_their_columns(result):
+    text = str(Result(result.record.model_copy(update={"edges": []})))
+    assert "repeated on 10 resamples of 64 rows" in text
+    assert "Found is" not in text
+
+
 def test_columns_line_up_with_wide_letters(odd_result):
     table = str(odd_result).split("\n\n")[1]
     assert words.width("温度") == 4

@@ -27,6 +27,12 @@ def test_the_defaults_find_the_graph_of_the_shipped_example(pytestconfig):
     assert result.graph.nodes == tuple(pd.read_csv(examples / "orchard.csv"))
 
 
+def test_the_documented_arguments_may_come_in_order(collider):
+    result = cgsearch.learn(collider, "dag", "exhaustive", "gaussian-bic", "linear", {"required": ["c -> a"]}, 7)
+    assert ("c", "a") in result.graph.directed
+    assert result.record.seed == 7
+
+
 def test_a_part_is_a_name_a_mapping_or_an_object(collider):
     forms = ["linear", {"name": "linear"}, Linear()]
     assert len({cgsearch.evaluate(collider, "a -> c", score="gaussian-bic", regressor=form) for form in forms}) == 1
@@ -58,7 +64,7 @@ def test_the_recorded_settings_repeat_the_search(collider):
         ({"strategy": {"name": "random", "draw": 5}}, "strategy 'random'.*nearest name is 'draws'"),
         ({"strategy": {"name": "random", "draws": 0}}, "'draws' cannot be 0"),
         ({"score": Linear()}, "The score must be a name"),
-        ({"regressor": LinearRegression}, "The regressor must be a name"),
+        ({"regressor": LinearRegression}, r"not a class. Write LinearRegression\(\)"),
         ({"seed": -1}, "'seed' cannot be -1"),
         ({"time_limit": float("nan")}, "'time_limit' cannot be nan"),
         ({"workers": 0}, "'workers' cannot be 0"),
