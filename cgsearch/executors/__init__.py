@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from math import inf
-from os import PathLike
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -13,6 +12,7 @@ from cgsearch.executors.base import Executor, Problem, WorkError
 from cgsearch.executors.checkpoint import Journal, Journalled
 from cgsearch.executors.jobs import spread_over_processes
 from cgsearch.executors.local import LocalExecutor
+from cgsearch.files import FilePath
 
 __all__ = ["Executor", "Problem", "WorkError", "open_executor", "ray_session", "spread"]
 
@@ -25,7 +25,7 @@ def open_executor(
     problem: Problem,
     workers: int | None = None,
     ray: str | None = None,
-    checkpoint: str | PathLike[str] | None = None,
+    checkpoint: FilePath | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Iterator[Executor]:
     """An executor for one search.

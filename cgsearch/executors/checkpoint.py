@@ -83,7 +83,8 @@ class Journal:
             known = False
         if not known:
             raise UserError(f"{header} is missing, damaged or not in checkpoint format {FORMAT}. Name another folder.")
-        if changed := [name for name in ours | theirs if json.dumps(ours.get(name)) != json.dumps(theirs.get(name))]:
+        as_text = partial(json.dumps, sort_keys=True)  # NaN equals itself only as text
+        if changed := [name for name in ours | theirs if as_text(ours.get(name)) != as_text(theirs.get(name))]:
             raise UserError(
                 f"The checkpoint in {self.folder} is of another search: it differs in {', '.join(changed)}. "
                 "Name another folder, or delete this one to start afresh."

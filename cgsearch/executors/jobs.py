@@ -4,7 +4,7 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from threading import Thread
 from time import monotonic, sleep
@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from cgsearch.executors.base import WorkError
 from cgsearch.executors.local import ONE_CORE, cores
 
 Handle = TypeVar("Handle")
@@ -63,6 +64,8 @@ def spread_over_processes(
     )
     try:
         yield from (job.result() for job in jobs.in_order(items, processes + 1, deadline))
+    except BrokenExecutor as error:
+        raise WorkError(f"A job's process died. If memory ran out, use fewer workers. {error}") from error
     finally:
         while not all(job.running() or job.done() for job in jobs.running):
             sleep(0.001)  # loky's own thread fails if it is stopped before it has taken up every job

@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from time import thread_time
 from typing import Any
+
+from threadpoolctl import ThreadpoolController
 
 from cgsearch.executors.base import Problem, Worker
 
@@ -24,6 +26,12 @@ def cores() -> int:
     return cpu_count()
 
 
+def _one_core_threads(count: int) -> ThreadPoolExecutor:
+    """OpenMP keeps its limit for each thread, so a new one would otherwise start with every core."""
+    openmp = ThreadpoolController().select(user_api="openmp")
+    return ThreadPoolExecutor(count, "cgsearch", partial(openmp.limit, limits=1))
+
+
 class LocalExecutor:
     """Threads that share one worker and its cache. They start only once terms prove costly enough to gain."""
 
@@ -38,7 +46,7 @@ class LocalExecutor:
         try:
             for question in questions:
                 if len(questions) > 1 and self._seconds[method, rows] > COSTLY_SECONDS and self._threads > 1:
-                    self._pool = self._pool or ThreadPoolExecutor(self._threads, "cgsearch")
+                    self._pool = self._pool or _one_core_threads(self._threads)
                     ahead.append(self._pool.submit(self._answer, method, rows, question))
                     if len(ahead) > TERMS_AHEAD * self._threads:
                         yield ahead.popleft().result()

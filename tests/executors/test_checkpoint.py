@@ -58,6 +58,13 @@ def test_a_torn_line_alone_is_computed_again(tmp_path):
         assert again.ranking == first.ranking and again.counts["replayed"] == first.counts["terms"] - missing
 
 
+def test_a_reformatted_header_still_fits(tmp_path):
+    cgsearch.learn(DATA, checkpoint=tmp_path, **QUICK)
+    header = tmp_path / "checkpoint.json"
+    header.write_text(json.dumps(json.loads(header.read_text(), object_pairs_hook=lambda pairs: dict(pairs[::-1]))))
+    assert cgsearch.learn(DATA, checkpoint=tmp_path, **QUICK).counts["replayed"]
+
+
 def test_finished_resamples_are_kept(tmp_path):
     def bootstrap(resamples, **options):
         return cgsearch.learn(DATA, bootstrap=resamples, workers=1, **QUICK, **options).record.bootstrap

@@ -10,6 +10,8 @@ from itertools import combinations
 import numpy as np
 import psutil
 import pytest
+import sklearn  # noqa: F401 (loads OpenMP)
+from threadpoolctl import ThreadpoolController
 
 import cgsearch
 from cgsearch.domain import Domain
@@ -70,6 +72,18 @@ def test_costly_terms_run_on_threads_with_the_same_answers(threads):
 def test_no_thread_starts_where_none_would_gain(threads, seconds, workers):
     answers(Costly(seconds=seconds), FAMILIES[:20], workers)
     assert set(threads) == {threading.current_thread().name}
+
+
+def test_each_thread_holds_openmp_to_one_core(monkeypatch):
+    monkeypatch.setattr("cgsearch.executors.local.COSTLY_SECONDS", -1)
+    openmp = ThreadpoolController().select(user_api="openmp")
+
+    class Limits(GaussianBic):
+        def value(self, work, term):
+            return max(library["num_threads"] for library in openmp.info())
+
+    with open_executor(Problem(TABLE, Limits(), Linear()), 2) as executor:
+        assert list(executor.run("value", TABLE.rows, range(4))) == [1] * 4
 
 
 def test_a_time_limit_drops_the_rest_of_a_long_batch(threads):
@@ -137,6 +151,11 @@ def test_jobs_come_back_in_order_from_other_processes_which_end_with_the_caller(
     jobs.close()
     assert items == (0, 1, 2)
     assert os.getpid() not in pids and not any(map(psutil.pid_exists, pids))
+
+
+def test_a_job_whose_process_dies_is_an_error():
+    with pytest.raises(WorkError, match="process died"):
+        list(spread(os._exit, [1] * 5, workers=2))
 
 
 def test_job_processes_end_when_their_parent_is_killed():
