@@ -30,7 +30,8 @@ def command(out: Path | None, truth: Path | None, **settings: Any) -> None:
     """Draw a random causal graph, and a table from it."""
     import pandas as pd
 
-    from cgsearch.output.saving import check_paths, write_atomically
+    from cgsearch.files.writing import write_atomically
+    from cgsearch.output.saving import check_paths
 
     for path, extensions in (out, (".csv", ".parquet")), (truth, (".csv",)):
         if path and path.suffix.lower() not in extensions:

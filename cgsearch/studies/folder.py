@@ -16,9 +16,9 @@ from pydantic import ValidationError
 
 from cgsearch.errors import UserError
 from cgsearch.executors.local import cores
+from cgsearch.files.writing import write_atomically
 from cgsearch.graph import Graph
 from cgsearch.output.exports import inert
-from cgsearch.output.saving import write_atomically
 from cgsearch.studies.cases import SimulatedCase
 from cgsearch.studies.experiment import Experiment, Run
 from cgsearch.studies.methods import versions
