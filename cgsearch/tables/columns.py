@@ -59,11 +59,7 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
         return _numbers(name, np.append(numbers, np.nan)[codes], declared)
     if declared or _are_strays(words, numbers, counts):
         strays = np.flatnonzero(np.isin(codes, list(words)))
-        more = f" and {len(strays) - 1:,} more like it" if len(strays) > 1 else ""
-        raise UserError(
-            f"The column {name!r} holds numbers, but row {sheet.rows[strays[0]]} has {words[codes[strays[0]]][:40]!r}"
-            f"{more}. Correct or empty such cells, --exclude the column, or make it a category with --types."
-        )
+        raise _stray_error(name, words[codes[strays[0]]], sheet.rows[strays[0]], len(strays))
     return _categories(name, labels, codes, declared)
 
 
@@ -166,6 +162,16 @@ def _are_strays(words: dict[int, str], numbers: Array, counts: Array) -> bool:
     if brackets and len(numbers) <= FEW_LEVELS and not (numbers[known] % 1).any():
         return False  # 0, 1, 2, 3+
     return bool(number_cells > word_cells or known.sum() > max(FEW_LEVELS, len(words)))
+
+
+def _stray_error(name: str, word: str, row: object, count: int) -> UserError:
+    if word == name:
+        return UserError(f"Row {row} repeats the header of the column {name!r}, as in joined files. Delete such rows.")
+    more = f" and {count - 1:,} more like it" if count > 1 else ""
+    return UserError(
+        f"The column {name!r} holds numbers, but row {row} has {word[:40]!r}{more}."
+        " Correct or empty such cells, --exclude the column, or make it a category with --types."
+    )
 
 
 def _decimal_mark(sheet: Sheet, name: str, text: Text) -> str:

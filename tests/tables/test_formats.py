@@ -147,7 +147,7 @@ def test_a_short_row_is_incomplete(frame, read):
     [
         ("north,1,234.5,7,0.5", "Row 6 has 5 cells, but the header has 4"),
         ('"north,1,7,0.5', "row 6.*quotation mark"),
-        ("région,price,units,change", "row 6 has 'price'"),
+        ("région,price,units,change", "Row 6 repeats the header"),
     ],
 )
 def test_a_broken_row_is_named(line, message, frame, read):
