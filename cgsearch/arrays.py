@@ -9,6 +9,8 @@ from scipy.special import ndtri
 
 Array = NDArray[Any]
 
+WIDEST_GAP = 0.5
+
 
 def standardise(values: Array, ddof: int = 0) -> Array:
     """Each column with mean 0 and standard deviation 1. A constant column becomes zeros."""
@@ -32,15 +34,15 @@ def _normal_quantiles(count: int) -> Array:
 def tame(values: Array) -> Array:
     """A vector with its wild values pulled in, in their order.
 
-    The bulk is the central 80% of the rows and of the distinct values. Outside it, a gap of more than four times its
-    span shrinks to half of one. A tail without such a gap is left as it is.
+    The bulk is the central 80% of the rows and of the distinct values. No gap between neighbouring values stays
+    wider than half its span, so a long tail without gaps is left as it is.
     """
     ordered = np.sort(values)
     distinct = ordered[np.r_[True, ordered[1:] > ordered[:-1]]]
     ends = [(x[k], x[-1 - k]) for x in (ordered, distinct) if len(x) > 3 * (k := 1 + len(x) // 10)]
     span, gaps = np.ptp(ends) if ends else 0, np.diff(distinct)
-    if span == 0 or gaps.max() <= 4 * span:
+    if span == 0 or gaps.max() <= WIDEST_GAP * span:
         return values
-    places = np.r_[0, np.where(gaps > 4 * span, span / 2, gaps).cumsum()]
+    places = np.r_[0, np.minimum(gaps, WIDEST_GAP * span).cumsum()]
     middle = ordered[len(values) // 2]
     return (places - places[distinct.searchsorted(middle)] + middle)[distinct.searchsorted(values)]

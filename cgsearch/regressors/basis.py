@@ -2,26 +2,29 @@
 
 import numpy as np
 
-from cgsearch.arrays import Array, normal_scores, standardise, tame
+from cgsearch.arrays import Array, standardise, tame
 from cgsearch.workspace import Workspace, cached
 
 SMOOTH_FUNCTIONS = 13
 COARSE_FUNCTIONS = 4
 KNOTS = 32
+WARP_WIDTH = 0.25  # of the span of the central two thirds: beyond it the warp is like a logarithm
 
 
 @cached
 def coordinates(work: Workspace, node: int) -> Array:
-    """Where each row lies, for a kernel: an indicator for each category, or a number halfway to its normal score.
+    """Where each row lies, for a kernel: an indicator for each category, or a number halfway to its asinh.
 
-    The warp spreads a skewed column out where its rows are, so that one kernel width serves all of it.
+    The warp spreads a skewed column out where its rows are, so that one kernel width serves all of it. Ranks would
+    do that too, but they are jagged, and a smooth effect would then leave errors far above a small noise.
     """
     values, levels = work.table.column(node), work.table.levels[node]
     if levels:
         return (values == np.arange(len(levels))[:, None]) * 1.5
-    _, at, counts = np.unique(values, return_inverse=True, return_counts=True)
-    shared_scores = np.bincount(at, normal_scores(values)) / counts
-    return standardise(standardise(tame(values)) + standardise(shared_scores[at]))[None]
+    values = tame(values)
+    low, middle, high = np.quantile(values, [0.16, 0.5, 0.84])
+    warped = np.arcsinh((values - middle) / ((high - low) * WARP_WIDTH or values.std() or 1.0))
+    return standardise(standardise(values) + standardise(warped))[None]
 
 
 @cached

@@ -17,13 +17,7 @@ def kicks(domain: Domain, graph: Structure) -> list[Kick]:
         for move in (Move(a, b, marks) for marks in domain.space.marks if marks != graph.marks(a, b)):
             if direct := domain.admits(graph, move):
                 found.append((move,))
-            ways = [_merged(graph, a, b)] if move.marks == LINK else []
-            if move.marks in (FORWARD, BACKWARD):
-                cause, effect = (a, b) if move.marks == FORWARD else (b, a)
-                ways.append(
-                    _reoriented(graph, graph.neighbours if b in graph.neighbours[a] else reversible, cause, effect)
-                )
-                ways += [] if direct else _reorderings(graph, cause, effect)
+            ways = _companions(graph, reversible, move, direct)
             found += [(move, *others) for others in ways if others and _legal(domain, graph, (move, *others))]
     return list(dict.fromkeys(found))
 
@@ -38,6 +32,20 @@ def reversible_arrows(graph: Structure) -> tuple[Nodes, ...]:
             if compelled[last] <= parents <= {last, *graph.parents[last]}:
                 compelled[node] = compelled[last]
     return Structure.of(graph.size, links=[(a, b) for a, b in graph.arrows if a not in compelled[b]]).neighbours
+
+
+def _companions(graph: Structure, reversible: Sequence[Nodes], move: Move, direct: bool) -> Iterator[list[Move]]:
+    """Sets of other changes that may go with a move, which is legal alone if `direct`."""
+    a, b, marks = move
+    if marks == NO_EDGE:
+        yield _bypass(graph, a, b)
+    elif marks == LINK:
+        yield _merged(graph, a, b)
+    elif marks in (FORWARD, BACKWARD):
+        cause, effect = (a, b) if marks == FORWARD else (b, a)
+        yield _reoriented(graph, graph.neighbours if b in graph.neighbours[a] else reversible, cause, effect)
+        if not direct:
+            yield from _reorderings(graph, cause, effect)
 
 
 def _reoriented(graph: Structure, free: Sequence[Nodes], cause: int, effect: int) -> list[Move]:
@@ -59,6 +67,14 @@ def _reorderings(graph: Structure, cause: int, effect: int) -> Iterator[list[Mov
     between = reach([effect], cut.children, cut.neighbours) & reach([cause], cut.parents, cut.neighbours)
     yield [Move(node, effect, FORWARD) for node in cut.children[effect] + cut.neighbours[effect] if node in between]
     yield [Move(cause, node, FORWARD) for node in cut.parents[cause] + cut.neighbours[cause] if node in between]
+
+
+def _bypass(graph: Structure, a: int, b: int) -> list[Move]:
+    """Arrows from the cause's own parents to the effect, in case the cause only stood in for them."""
+    cause, effect = (a, b) if a in graph.parents[b] else (b, a)
+    if cause not in graph.parents[effect]:
+        return []
+    return [Move(parent, effect, FORWARD) for parent in graph.parents[cause] if not graph.marks(parent, effect)]
 
 
 def _merged(graph: Structure, a: int, b: int) -> list[Move]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cgsearch.arrays import Array
 from cgsearch.regressors.base import Fit
-from cgsearch.scores.evidence.density import log_likelihood
+from cgsearch.scores.evidence.density import efficient_errors, gaussian_likelihood, log_likelihood
 from cgsearch.scores.evidence.scale import discount, fit_scale
 from cgsearch.scores.evidence.targets import Target, targets
 from cgsearch.structure import Family, Nodes
@@ -14,8 +14,10 @@ from cgsearch.workspace import Workspace
 
 UNEVEN = 0.45  # the standard deviation of the log scale at which a weighted fit is worth its time
 WILD_SHARE = 0.3  # likewise, the share of the squared error that is wild
+SHAPED = 0.15  # likewise, the shape
 WORTH_ANOTHER_REFIT = 20.0  # nats
 MOST_REFITS = 2
+LUCK, MOST_LUCK = 30.0, 15.0  # nats a parent: for each unit of shape, and at most
 
 
 class Explained(NamedTuple):
@@ -29,38 +31,61 @@ class _Model(NamedTuple):
 
     nats: float
     target: Target
-    scale: Array
+    scale: Array | None
     errors: Array
+    shape: float
+    """The nats a row that the errors' own density gains over a Gaussian: 0.18 if uniform, 0.42 if exponential."""
 
 
 def explain_numbers(work: Workspace, family: Family) -> Explained:
     """The best model g(x) = f(parents) + s(parents) e, where g is the identity or the log and s may be constant.
 
-    Where the errors are very unequal or a few are wild, the rows are weighted, and f and s are fitted again.
+    A sharp density turns the slightest change in f into nats, so it makes each parent pay for that luck.
     """
     parents = family.parents
     best = _best(*(_model(work, g, parents, work.regress(g.values, parents)) for g in targets(work, family.node)))
-    for _ in range(MOST_REFITS if parents else 0):
-        wildness = discount(best.errors)
-        tamed = np.square(best.errors / wildness).sum() / (best.errors @ best.errors)
-        if np.log(best.scale).std() < UNEVEN and tamed > 1 - WILD_SHARE:
-            break
-        if not (fit := work.regressor.fit_weighted(work, best.target.values, parents, best.scale * wildness)):
-            break
-        before, best = best.nats, _best(best, _model(work, best.target, parents, fit))
-        if best.nats < before + WORTH_ANOTHER_REFIT:
-            break
-    return Explained(best.nats, best.errors)
+    if parents:
+        best = _sharpened(work, _reweighted(work, best, parents), parents)
+    return Explained(best.nats - min(LUCK * best.shape, MOST_LUCK) * len(parents), best.errors)
 
 
 def _model(work: Workspace, target: Target, parents: Nodes, fit: Fit) -> _Model:
     """A fit of f, with a scale if that pays."""
-    shared = target.log_jacobian - fit.cost
-    plain = _Model(shared + log_likelihood(fit.errors, target.dither), target, np.ones(1), fit.errors)
+
+    def scored(errors: Array, scale: Array | None, dither: float, cost: float) -> _Model:
+        nats = log_likelihood(errors, dither)
+        shape = (nats - gaussian_likelihood(errors, dither)) / len(errors)
+        return _Model(nats + target.log_jacobian - cost, target, scale, errors, shape)
+
+    plain = scored(fit.errors, None, target.dither, fit.cost)
     if not (scale := fit_scale(work, fit.errors, target.values - fit.errors, parents)):
         return plain
-    errors = fit.errors / scale.values
-    return _best(plain, _Model(shared + log_likelihood(errors) - scale.cost, target, scale.values, errors))
+    return _best(plain, scored(fit.errors / scale.values, scale.values, 0.0, fit.cost + scale.cost))
+
+
+def _reweighted(work: Workspace, model: _Model, parents: Nodes) -> _Model:
+    """Where the errors are very unequal or a few are wild, weight the rows, and fit f and s again."""
+    for _ in range(MOST_REFITS):
+        spread = discount(model.errors)
+        wild = np.square(model.errors / spread).sum() < (1 - WILD_SHARE) * (model.errors @ model.errors)
+        if not wild and (model.scale is None or np.log(model.scale).std() < UNEVEN):
+            break
+        spread *= 1 if model.scale is None else model.scale
+        if not (fit := work.regressor.fit_weighted(work, model.target.values, parents, spread)):
+            break
+        before, model = model.nats, _best(model, _model(work, model.target, parents, fit))
+        if model.nats < before + WORTH_ANOTHER_REFIT:
+            break
+    return model
+
+
+def _sharpened(work: Workspace, model: _Model, parents: Nodes) -> _Model:
+    """Where the errors are far from Gaussian, least squares blurs them: take one step towards their own best f."""
+    if model.scale is not None or model.shape < SHAPED:
+        return model
+    working = efficient_errors(model.errors)
+    errors, cost = work.regress(model.target.values - model.errors + working, parents)
+    return _best(model, _model(work, model.target, parents, Fit(errors + model.errors - working, cost)))
 
 
 def _best(*models: _Model) -> _Model:

@@ -13,7 +13,7 @@ from cgsearch.workspace import Workspace
 
 FUNCTIONS = 8  # of each parent, and of the fitted value
 HINT = COARSE_FUNCTIONS + 5  # the χ² at which a parent is worth a fit
-LEAST_EVIDENCE = 4.0  # nats; with less, a scale would only make up for the chance errors of the mean
+LEAST_EVIDENCE = 8.0  # nats; with less, a scale would only make up for the chance errors of the mean
 PRICE = 2.0
 STRONG = 0.3  # the standard deviation, of a fitted value or of a log scale, that counts as varying widely
 WILD = 9.0  # median absolute errors: six standard deviations of a Gaussian
