@@ -30,15 +30,15 @@ def command(out: Path | None, truth: Path | None, **settings: Any) -> None:
     """Draw a random causal graph, and a table from it."""
     import pandas as pd
 
-    from cgsearch.files.writing import write_atomically
-    from cgsearch.output.saving import check_paths
+    from cgsearch.files.writing import check_writable, write_atomically
 
     for path, extensions in (out, (".csv", ".parquet")), (truth, (".csv",)):
         if path and path.suffix.lower() not in extensions:
             raise UserError(f"Cannot write {path}: its name must end in {' or '.join(extensions)}.")
     if out and truth and out.resolve() == truth.resolve():
         raise UserError("The table and the truth need a file each.")
-    check_paths(path.with_suffix(".csv") for path in (out, truth) if path)
+    for path in filter(None, (out, truth)):
+        check_writable(path)
 
     data, graph = simulate(**settings)
     if out:

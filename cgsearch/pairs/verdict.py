@@ -1,7 +1,6 @@
 """The answer for one pair."""
 
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -10,6 +9,7 @@ from typing import Literal
 
 from cgsearch.errors import UserError
 from cgsearch.files import FilePath
+from cgsearch.files.writing import write_atomically
 from cgsearch.output import saving
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.regressors.base import Regressor
@@ -79,7 +79,7 @@ class Verdict:
             from cgsearch.pairs.picture import draw
 
             content = draw(self, extension[1:])
-        saving.write_atomically(Path(os.path.realpath(Path(path).expanduser())), content)
+        write_atomically(path, content)
 
     def _to_json(self) -> str:
         names = "columns", "direction", "evidence", "threshold", "doubt", "rows", "notices"

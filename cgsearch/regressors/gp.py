@@ -66,7 +66,7 @@ class GaussianProcess(Regressor):
     def prepare(self, work: Workspace) -> Self:
         if work.table.rows > MOST_ROWS:
             raise UserError(
-                f"The regressor 'gp' takes at most {MOST_ROWS:,} rows, and the table has {work.table.rows:,}."
+                f"The regressor 'gp' takes at most {MOST_ROWS:,} rows, and would get {work.table.rows:,}."
                 " Use 'sparse-gp'."
             )
         if not self.known:

@@ -23,13 +23,10 @@ class _Plan(NamedTuple):
     """By position in `core`."""
 
 
-def fit_covariance(sample: Array, links: Sequence[Pair], tolerance: float = 1e-10) -> Array:
-    """The Σ that equals the sample covariance S on the diagonal and the links, with an inverse that is 0 elsewhere."""
-    return np.linalg.inv(fit_precision(sample, links, tolerance))
-
-
 def fit_precision(sample: Array, links: Sequence[Pair], tolerance: float = 1e-10) -> Array:
-    """Σ⁻¹. A node j whose neighbours N are all linked has a closed form, and is then set aside. It adds
+    """Σ⁻¹, which is 0 off the links, for the Σ that equals the sample covariance S on the diagonal and the links.
+
+    A node j whose neighbours N are all linked has a closed form, and is then set aside. It adds
 
         w wᵀ / (wᵀ S w),    where wⱼ = 1 and w[N] = -S[N, N]⁻¹ S[N, j].
 

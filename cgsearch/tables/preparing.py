@@ -25,10 +25,10 @@ from cgsearch.tables.identifiers import set_aside_labels
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
 from cgsearch.tables.order import row_order
 from cgsearch.tables.relations import find_relations
-from cgsearch.tables.rows import complete_rows, ends_in_totals
+from cgsearch.tables.rows import complete_rows, copied_rows, ends_in_totals
 from cgsearch.tables.sheet import Sheet
 from cgsearch.tables.sources import read_sheet
-from cgsearch.wording import listed
+from cgsearch.wording import counted, listed
 
 FLOAT_NOISE = 1e-15  # shares that add up to 1 do so only to this precision
 WIDEST_EXPONENT = 100  # of 2: squares and fourth powers of larger or smaller numbers leave the range of floats
@@ -80,8 +80,12 @@ def prepare(
         notices.append(f"Left out: {listed(dropped)}.")
 
     # A constant column has nothing to say, so its gaps cost no rows.
-    complete, gap_notices = complete_rows([column for column in read if count_up_to_three(column.values) > 1], rows)
+    varying = [column for column in read if count_up_to_three(column.values) > 1]
+    complete, gap_notices = complete_rows(varying, rows)
     notices += gap_notices
+    if len(varying) > 1 and (copied := copied_rows(varying, complete)).any():
+        notices.append(f"Dropped {counted(int(copied.sum()), 'row')}: copies of other rows, too many to be chance.")
+        complete &= ~copied
     if complete.sum() < FEWEST_ROWS or len(read) < FEWEST_COLUMNS:
         raise too_small(int(complete.sum()), len(read), " ".join(notices))
     read = [_settle(column, complete, types.get(column.name)) for column in read]
@@ -152,10 +156,13 @@ def _settle(column: Column, complete: Array, declared: str | None) -> Column:
         return replace(column, values=codes, labels=tuple(column.labels[int(code)] for code in present))
     if count == 2 and declared != NUMBER:
         return as_categories(replace(column, values=values))
-    exponent = int(np.frexp(abs(values).max())[1])
-    if abs(exponent) > WIDEST_EXPONENT:
-        return replace(column, values=np.ldexp(values, -exponent), exponent=exponent)
-    return replace(column, values=values)
+    if abs(np.frexp(abs(values).max())[1]) <= WIDEST_EXPONENT:
+        return replace(column, values=values)
+    # The typical size sets the scale, and one wild cell must not push the others out of range.
+    fractions, exponents = np.frexp(values)
+    typical = int(np.median(exponents[values != 0]))
+    shift = typical if abs(typical) > WIDEST_EXPONENT // 2 else 0
+    return replace(column, values=np.ldexp(fractions, np.minimum(exponents - shift, WIDEST_EXPONENT)), exponent=shift)
 
 
 def _assemble(columns: list[Column]) -> Table:

@@ -9,6 +9,8 @@ from cgsearch.errors import UserError
 from cgsearch.tables.columns import NUMBER, Column
 from cgsearch.wording import counted, listed, printable
 
+FEWEST_TO_COPY = 20  # fewer distinct rows are the levels of a design
+
 
 def ends_in_totals(columns: list[Column]) -> bool:
     """Whether most numbers in the last row, and at least two, are the sums of their columns."""
@@ -38,6 +40,34 @@ def complete_rows(columns: list[Column], rows: int) -> tuple[Array, list[str]]:
     by_column = listed([f"{name} ({gaps[name].sum():,})" for name in worst])
     notices = [f"Dropped {lost:,} of {rows:,} rows for missing or infinite cells in {by_column}."] if lost else []
     return per_row == 0, notices
+
+
+def copied_rows(columns: list[Column], kept: Array) -> Array:
+    """A mask of the kept rows that repeat an earlier one, where chance cannot explain the repeats.
+
+    Copies would make any fit look certain. But coarse rows repeat by chance, and then far more of them agree in all
+    columns but one than in all.
+    """
+    copied, rows = np.zeros(len(kept), bool), np.flatnonzero(kept)
+    _, firsts, counts = np.unique(_row_labels(columns, rows), return_index=True, return_counts=True)
+    distinct, repeated = rows[firsts], int((counts > 1).sum())
+    if len(distinct) < FEWEST_TO_COPY or repeated < len(distinct) / 10:
+        return copied
+    *coarser, _ = sorted(columns, key=lambda column: (len(np.unique(column.values[distinct])), column.name))
+    if repeated > 3 * (len(distinct) - len(np.unique(_row_labels(coarser, distinct))) + 1):
+        copied[rows], copied[distinct] = True, False
+    return copied
+
+
+def _row_labels(columns: list[Column], rows: Array) -> Array:
+    """A number for each of these rows, shared by those that are equal."""
+    labels = np.zeros(len(rows), np.int64)
+    for column in columns:
+        codes = np.unique(column.values[rows], return_inverse=True)[1]
+        distinct, labels = np.unique(labels * len(rows) + codes, return_inverse=True)
+        if len(distinct) == len(rows):
+            break
+    return labels
 
 
 def _as_argument(names: list[str]) -> str:

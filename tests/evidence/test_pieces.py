@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from cgsearch.arrays import tame
 from cgsearch.regressors.ridge import fit_ridge
 from cgsearch.regressors.sparse_gp import SparseGp
-from cgsearch.scores.covariance import fit_covariance
+from cgsearch.scores.covariance import fit_precision
 from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.nodes import explain
@@ -35,7 +35,7 @@ def gain(work, node, *parents):
 @given(SEEDS, st.sets(st.sampled_from(list(combinations(range(6), 2)))))
 def test_the_fitted_covariance_meets_its_definition(seed, links):
     sample = np.cov(np.random.default_rng(seed).normal(size=(6, 12)) * np.arange(1, 7)[:, None])
-    fitted = fit_covariance(sample, sorted(links))
+    fitted = np.linalg.inv(fit_precision(sample, sorted(links)))
     assert fitted.diagonal() == pytest.approx(sample.diagonal())
     for pair in combinations(range(6), 2):
         if pair in links:

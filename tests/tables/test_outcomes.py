@@ -13,6 +13,7 @@ import pytest
 
 from cgsearch import Graph, learn, load
 from cgsearch.errors import UserError
+from cgsearch.tables import prepare
 
 TRUTH = Graph.parse("x -> y; y -> z; lone")
 
@@ -179,3 +180,25 @@ def test_a_time_limit_gives_the_best_graph_so_far(chain):
     result = learn(chain, time_limit=1e-9, knowledge={"required": ["x -> y"]})
     assert not result.record.finished
     assert ("x", "y") in result.graph.directed
+
+
+@pytest.mark.parametrize("digits", [1, 6])
+def test_copied_rows_count_once(digits):
+    original = np.random.default_rng(0).normal(size=(100, 4)).round(digits)
+    result = learn(np.tile(original, (3, 1)))
+    assert result.edges.empty
+    assert result.score == learn(original).score
+    assert "Dropped 200 rows: copies" in " ".join(result.notices)
+
+
+@pytest.mark.parametrize("shape", [(300, 2), (300, 4), (5000, 6)])
+def test_coarse_rows_that_repeat_by_chance_are_kept(shape):
+    rng = np.random.default_rng(0)
+    ratings = (rng.normal(size=(shape[0], 1)) + 0.5 * rng.normal(size=shape)).round().clip(-2, 2)
+    assert prepare(ratings).table.rows == shape[0]
+
+
+def test_one_cell_near_the_limit_of_floats_changes_no_edge():
+    a, noise = np.random.default_rng(0).normal(size=(2, 300))
+    b = np.r_[1e300, (np.sin(2 * a) + 0.3 * noise)[1:]]
+    assert learn(pd.DataFrame({"a": a, "b": b})).graph.directed == (("a", "b"),)
