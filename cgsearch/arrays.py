@@ -34,15 +34,16 @@ def _normal_quantiles(count: int) -> Array:
 def tame(values: Array) -> Array:
     """A vector with its wild values pulled in, in their order.
 
-    The bulk is the central 80% of the rows and of the distinct values. No gap between neighbouring values stays
-    wider than half its span, so a long tail without gaps is left as it is.
+    The bulk is the central 80% of the rows and of the distinct values. Outside it, no gap between neighbouring values
+    stays wider than half its span. So a long tail without gaps is left as it is.
     """
     ordered = np.sort(values)
     distinct = ordered[np.r_[True, ordered[1:] > ordered[:-1]]]
     ends = [(x[k], x[-1 - k]) for x in (ordered, distinct) if len(x) > 3 * (k := 1 + len(x) // 10)]
-    span, gaps = np.ptp(ends) if ends else 0, np.diff(distinct)
-    if span == 0 or gaps.max() <= WIDEST_GAP * span:
+    low, high = (np.min(ends), np.max(ends)) if ends else (0, 0)
+    gaps, widest = np.diff(distinct), WIDEST_GAP * (high - low)
+    wide = (gaps > widest) & ((distinct[:-1] < low) | (distinct[1:] > high))
+    if low == high or not wide.any():
         return values
-    places = np.r_[0, np.minimum(gaps, WIDEST_GAP * span).cumsum()]
-    middle = ordered[len(values) // 2]
-    return (places - places[distinct.searchsorted(middle)] + middle)[distinct.searchsorted(values)]
+    places = np.r_[0, np.where(wide, widest, gaps).cumsum()]
+    return (places - places[distinct.searchsorted(low)] + low)[distinct.searchsorted(values)]

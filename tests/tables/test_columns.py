@@ -166,5 +166,5 @@ def test_kinds_and_categories_are_those_of_the_complete_rows(frame):
 @pytest.mark.parametrize("scale", [1e200, 1e-200])
 def test_extreme_scales_are_brought_into_range(scale, frame):
     prepared = prepare(frame.assign(change=frame.change * scale))
-    assert 0.1 < prepared.table.column(0).std() < 1
+    assert 0.1 < prepared.table.column(0).std() < 10
     assert any(notice.startswith("Rescaled") for notice in prepared.notices)

@@ -22,7 +22,7 @@ def files(public_data, name):
         ("auto-mpg", (392, 8), 0),
         ("boston-housing", (506, 14), 0),
         ("credit-approval", (653, 16), 0),
-        ("wine-quality", (6497, 13), 2),
+        ("wine-quality", (5320, 13), 2),  # 1,177 rows of the file are copies
         ("yacht-hydrodynamics", (308, 7), 1),
     ],
 )
