@@ -72,7 +72,7 @@ def _reorderings(graph: Structure, cause: int, effect: int) -> Iterator[list[Mov
 def _bypass(graph: Structure, a: int, b: int) -> list[Move]:
     """Arrows from the cause's own parents to the effect, in case the cause only stood in for them."""
     cause, effect = (a, b) if a in graph.parents[b] else (b, a)
-    if cause not in graph.parents[effect]:
+    if cause not in graph.parents[effect] or len(graph.parents[effect]) == 1:  # a repair replaces a lone parent
         return []
     return [Move(parent, effect, FORWARD) for parent in graph.parents[cause] if not graph.marks(parent, effect)]
 

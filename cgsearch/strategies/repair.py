@@ -42,9 +42,9 @@ class Repair(Climb):
         """The most that other parents for a node might win back."""
         if prospects is None:
             return inf
-        adjacent = self.graph.adjacent(node)
+        adjacent, optimism = self.graph.adjacent(node), OPTIMISM if self.kick[0].marks else 1  # a removal is no rival
         added = [hope for other, hope in prospects if other not in adjacent][:PARENTS_TRIED]
-        return sum(hope for other, hope in prospects if other in self.graph.parents[node]) + OPTIMISM * sum(added)
+        return sum(hope for other, hope in prospects if other in self.graph.parents[node]) + optimism * sum(added)
 
 
 def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kick]) -> list[Repair]:
