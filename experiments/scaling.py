@@ -1,7 +1,8 @@
 """How much faster one search runs on several Ray actors than on one.
 
-    python experiments/scaling.py real        # random forests, 2 actors
-    python experiments/scaling.py simulated   # a regressor that sleeps 50 ms a fit, 16 actors on however few cores
+    python experiments/scaling.py real               # random forests, 2 actors
+    python experiments/scaling.py simulated          # a regressor that sleeps 50 ms a fit, 16 actors on any cores
+    python experiments/scaling.py simulated-random   # the same with random search, which leaves the cores less to do
 
 Run it on an idle machine. Start-up is timed apart from the search.
 """
@@ -36,6 +37,11 @@ class Sleepy(Linear):
 CASES = {
     "real": (2, {"nodes": 14, "rows": 1000}, {"regressor": "random-forest"}),
     "simulated": (16, {"nodes": 120, "rows": 300, "mechanism": "linear", "noise": "uniform"}, {"regressor": Sleepy()}),
+    "simulated-random": (
+        16,
+        {"nodes": 30, "rows": 300, "mechanism": "linear", "noise": "uniform"},
+        {"regressor": Sleepy(), "space": "dag", "score": "gaussian-bic", "strategy": {"name": "random", "draws": 500}},
+    ),
 }
 
 
@@ -69,12 +75,11 @@ def search(plan: Plan, actors: int) -> Run:
 @click.argument("case", type=click.Choice(list(CASES)))
 @click.option("--actors", type=click.IntRange(2), help="In place of the case's own number.")
 @click.option("--nodes", type=click.IntRange(2), help="Columns of the table, in place of the case's own number.")
-@click.option("--strategy", default="hill-climb", show_default=True)
-def main(case: str, actors: int | None, nodes: int | None, strategy: str) -> None:
+def main(case: str, actors: int | None, nodes: int | None) -> None:
     usual_actors, table, options = CASES[case]
     data, _ = simulate(space="cg", **table | ({"nodes": nodes} if nodes else {}))
-    plan = plan_search(data, Settings.of(strategy=strategy, **options))
-    print(f"{case}: {strategy} on {data.shape[0]:,} x {data.shape[1]}, regressor {plan.problem.regressor.name}")
+    plan = plan_search(data, Settings.of(**options))
+    print(f"{case}: {plan.strategy.name} on {data.shape[0]:,} x {data.shape[1]}, regressor {plan.problem.regressor.name}")
     one, many = search(plan, 1), search(plan, actors or usual_actors)
     if one.best != many.best:
         raise click.ClickException("The two searches disagree.")
