@@ -56,7 +56,7 @@ bench-speed: .venv/.installed .peers/topic/.installed
 	$(MAKE) tables
 
 bench-features: .venv/.installed
-	$(BIN)/python experiments/features.py
+	$(BIN)/python experiments/features.py --limit 20
 	$(MAKE) tables
 
 tables: .venv/.installed
