@@ -79,7 +79,9 @@ def main(case: str, actors: int | None, nodes: int | None) -> None:
     usual_actors, table, options = CASES[case]
     data, _ = simulate(space="cg", **table | ({"nodes": nodes} if nodes else {}))
     plan = plan_search(data, Settings.of(**options))
-    print(f"{case}: {plan.strategy.name} on {data.shape[0]:,} x {data.shape[1]}, regressor {plan.problem.regressor.name}")
+    print(
+        f"{case}: {plan.strategy.name} on {data.shape[0]:,} x {data.shape[1]}, regressor {plan.problem.regressor.name}"
+    )
     one, many = search(plan, 1), search(plan, actors or usual_actors)
     if one.best != many.best:
         raise click.ClickException("The two searches disagree.")

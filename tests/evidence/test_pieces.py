@@ -117,6 +117,13 @@ def test_a_number_and_a_category_share_the_same_evidence_both_ways():
     assert gain(work, 0, 1) == pytest.approx(gain(work, 1, 0), rel=0.15)
 
 
+def test_a_category_that_changes_only_the_shape_gains_as_much_as_a_cause():
+    rng = np.random.default_rng(0)
+    label = rng.integers(0, 2, 2000)
+    work = workspace((rng.exponential(size=2000) - 1) * (2 * label - 1), label, categories=[1])
+    assert gain(work, 0, 1) > 0.85 * gain(work, 1, 0) > 100
+
+
 def test_screening_ranks_missing_parents_first_however_they_act():
     a, b, c, d, e, noise = np.random.default_rng(0).normal(size=(6, 1000))
     work = workspace(a, b, c, d, e, a + a * b + np.cos(2 * c) + 0.5 * np.exp(d) * noise)

@@ -12,6 +12,7 @@ BINS = 192
 BANDWIDTHS = np.array([1.0, 1.7, 3.0, 5.0, 8.0, 13.0])  # in bins
 SLOPE_BANDWIDTH = 2  # the index of the one that smooths a density enough to take its slope
 FEWEST_ROWS = 20  # for a kernel density
+FEWEST_IN_GROUP = 50
 SHAPE_PRICE = 1.0
 LEAST_SHARE = 12 / (12 + 2 * pi * e)  # of the variance: with less, a rounding cell would have a probability above 1
 
@@ -46,6 +47,16 @@ def log_likelihood(errors: Array, dither: float = 0.0) -> float:
     best = float((np.log(np.maximum(others, 0) + 1 / BINS).astype(float) @ histogram.counts).max())
     log_cells = rows * log(histogram.step * histogram.bulk) + float(np.log(np.cosh(histogram.warped)).sum())
     return max(gaussian, best - rows * log(rows) - log_cells + rows / 2 * log(2 * pi * e) - SHAPE_PRICE)
+
+
+def grouped_gain(errors: Array, codes: Array) -> float:
+    """What a density for each large category gains over one for all, less log n for each further mean and variance."""
+    large = np.flatnonzero(np.bincount(codes.astype(np.intp)) >= FEWEST_IN_GROUP)
+    if len(large) < 2:
+        return 0.0
+    groups = [errors[codes == code] for code in large]
+    price = (len(large) - 1) * log(len(errors))
+    return sum(map(log_likelihood, groups)) - log_likelihood(np.concatenate(groups)) - price
 
 
 def efficient_errors(errors: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cgsearch.arrays import Array
 from cgsearch.regressors.base import Fit
-from cgsearch.scores.evidence.density import efficient_errors, gaussian_likelihood, log_likelihood
+from cgsearch.scores.evidence.density import efficient_errors, gaussian_likelihood, grouped_gain, log_likelihood
 from cgsearch.scores.evidence.scale import discount, fit_scale
 from cgsearch.scores.evidence.targets import Target, targets
 from cgsearch.structure import Family, Nodes
@@ -40,13 +40,18 @@ class _Model(NamedTuple):
 def explain_numbers(work: Workspace, family: Family) -> Explained:
     """The best model g(x) = f(parents) + s(parents) e, where g is the identity or the log and s may be constant.
 
+    The errors may have a shape of their own in each category of one parent. Without that, a category would be fitted
+    more freely as an effect than as a cause.
+
     A sharp density turns the slightest change in f into nats, so it makes each parent pay for that luck.
     """
     parents = family.parents
     best = _best(*(_model(work, g, parents, work.regress(g.values, parents)) for g in targets(work, family.node)))
     if parents:
         best = _sharpened(work, _reweighted(work, best, parents), parents)
-    return Explained(best.nats - min(LUCK * best.shape, MOST_LUCK) * len(parents), best.errors)
+    categories = [work.table.column(parent) for parent in parents if work.table.levels[parent]]
+    gain = max([0.0, *(grouped_gain(best.errors, codes) for codes in categories)])
+    return Explained(best.nats + gain - min(LUCK * best.shape, MOST_LUCK) * len(parents), best.errors)
 
 
 def _model(work: Workspace, target: Target, parents: Nodes, fit: Fit) -> _Model:
