@@ -5,6 +5,7 @@ import signal
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -175,7 +176,17 @@ class TestThreeActors:
     def test_a_node_removed_in_mid_search(self, cluster, executor):
         executor.wait_for_actors()
         [node] = cluster.worker_nodes
-        remove = after_answers(10, lambda: cluster.remove_node(node, allow_graceful=False))
+        [raylet] = node.all_processes["raylet"]
+        workers = psutil.Process(raylet.process.pid).children(recursive=True)
+
+        def pull_the_plug():
+            """Workers outlive their raylet by a moment, in which a short search could end unharmed."""
+            cluster.remove_node(node, allow_graceful=False)
+            for worker in workers:
+                with suppress(psutil.NoSuchProcess):
+                    worker.kill()
+
+        remove = after_answers(10, pull_the_plug)
         assert search("exhaustive", executor, on_batch=remove) == in_process("exhaustive")
         assert executor.counts()["lost_actors"] >= 3
 
