@@ -31,6 +31,12 @@ def _normal_quantiles(count: int) -> Array:
     return standardise(ndtri(np.arange(1, count + 1) / (count + 1)))
 
 
+def tie_means(values: Array, keys: Array) -> Array:
+    """For each row, the mean of the values in all the rows that share its key."""
+    _, tie, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return (np.bincount(tie, values) / counts)[tie]
+
+
 def tame(values: Array) -> Array:
     """A vector with its wild values pulled in, in their order.
 

@@ -10,6 +10,7 @@ from cgsearch.errors import UserError, unknown
 from cgsearch.part import explain
 from cgsearch.registry import resolve
 from cgsearch.registry.presets import DEFAULT, PRESETS
+from cgsearch.workspace import DEFAULT_BUDGET
 
 if TYPE_CHECKING:
     from cgsearch.regressors.base import Regressor
@@ -84,7 +85,7 @@ class Settings(Options):
     """How many workers share the search. The default is one for each core."""
     ray: str | None = None
     """Run on Ray: "local", or the address of a cluster."""
-    cache_mb: float = Field(1536, ge=0, allow_inf_nan=False)
+    cache_mb: float = Field(DEFAULT_BUDGET // 2**20, ge=0, allow_inf_nan=False)
     """Megabytes of fits and kernels that a worker may keep. With 0, everything is computed afresh."""
     progress: bool | None = None
     """Show progress on standard error. By default, only if that is a terminal."""

@@ -12,7 +12,9 @@ from cgsearch.cli.options import (
     magnify,
     out_paths,
     part_settings,
+    preset,
     save_and_print,
+    seed,
 )
 
 
@@ -26,9 +28,9 @@ from cgsearch.cli.options import (
 @click.option("--strategy", metavar="NAME", help="How to search.  [default: hill-climb]")
 @click.option("--score", metavar="NAME", help="How to judge a graph.  [default: evidence]")
 @click.option("--regressor", metavar="NAME", help="How to fit a column to its parents.  [default: sparse-gp]")
-@click.option("--preset", metavar="NAME", help="A published recipe: pena-hsic or pena-bic.")
+@preset
 @part_settings
-@click.option("--seed", type=int, metavar="N", help="Fixes every random choice.  [default: 0]")
+@seed
 @click.option("--bootstrap", type=int, metavar="N", help="Repeat the search on N resamples of the rows.")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Then stop, with the best graph so far.")
 @click.option("--checkpoint", metavar="DIR", help="Keep the work done here, and resume from it.")
@@ -47,5 +49,4 @@ def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[
     from cgsearch.output.saving import check_paths
 
     check_paths(paths, inputs=[data, options["knowledge"]])
-    given = {name: value for name, value in options.items() if value is not None}
-    save_and_print(learn(data, **choose_parts(given, changes)), paths, magnified)
+    save_and_print(learn(data, **choose_parts(options, changes)), paths, magnified)

@@ -20,6 +20,8 @@ out_paths = click.option(
     multiple=True,
     help="Also save as .json, .csv, .html, .svg, .png, .dot, .graphml, .gml (DoWhy) or .dagitty. May be repeated.",
 )
+preset = click.option("--preset", metavar="NAME", help="A published recipe: pena-hsic or pena-bic.")
+seed = click.option("--seed", type=int, metavar="N", help="Fixes every random choice.  [default: 0]")
 magnify = click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
 part_settings = click.option(
     "--set",
@@ -44,11 +46,11 @@ def column_types(context: click.Context, option: click.Parameter, values: Sequen
 
 
 def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, Any]:
-    """The options, with each PART.SETTING=VALUE worked into its part. VALUE is read as YAML."""
+    """The options that were given, with each PART.SETTING=VALUE worked into its part. VALUE is read as YAML."""
     from cgsearch.files.yaml import parse_yaml
     from cgsearch.registry.catalogue import KINDS
 
-    options = dict(options)
+    options = {name: value for name, value in options.items() if value is not None}
     for change in changes:
         key, equals, value = change.partition("=")
         kind, _, setting = key.strip().partition(".")

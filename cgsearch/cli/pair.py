@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cgsearch.cli.options import choose_parts, column_list, column_types, part_settings
+from cgsearch.cli.options import choose_parts, column_list, column_types, part_settings, preset, seed
 
 
 @click.command("pair")
@@ -16,10 +16,10 @@ from cgsearch.cli.options import choose_parts, column_list, column_types, part_s
 @click.option("--types", metavar="X=TYPE,...", multiple=True, callback=column_types, help="Each a number or category.")
 @click.option("--score", metavar="NAME", help="How to judge a direction.  [default: evidence, fitted more closely]")
 @click.option("--regressor", metavar="NAME", help="How to fit one column to the other.  [default: sparse-gp]")
-@click.option("--preset", metavar="NAME", help="A published recipe: pena-hsic or pena-bic.")
+@preset
 @part_settings
 @click.option("--threshold", type=float, metavar="LEAD", help='Answer "?" unless one direction leads by more.')
-@click.option("--seed", type=int, metavar="N", help="Fixes every random choice.  [default: 0]")
+@seed
 @click.option(
     "--out",
     "paths",
@@ -43,8 +43,7 @@ def command(
     from cgsearch.tables import prepare
 
     check_paths(paths, inputs=[data])
-    given = {name: value for name, value in options.items() if value is not None}
-    settings = PairSettings.of(**choose_parts(given, changes))
+    settings = PairSettings.of(**choose_parts(options, changes))
     verdict = judge(prepare(data, columns, types=types), settings)
     click.echo(verdict)
     for path in paths:

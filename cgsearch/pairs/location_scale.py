@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.arrays import Array, tie_means
 from cgsearch.regressors.basis import basis
 from cgsearch.regressors.ridge import Ridge, fit_ridge
 from cgsearch.scores.evidence import Evidence
@@ -76,9 +76,8 @@ def _targets(work: Workspace, node: int) -> tuple[tuple[Array, float, Array], ..
     offsets = np.empty(len(column))
     offsets[np.lexsort((work.table.column(1 - node), column))] = np.arange(len(column)) * GOLDEN % 1 - 0.5
     untied = Workspace(Table.of(untie(column, offsets)[:, None]), work.regressor)
-    _, tie, counts = np.unique(column, return_inverse=True, return_counts=True)
     return tuple(
-        (target.values, target.log_jacobian, target.values - (np.bincount(tie, target.values) / counts)[tie])
+        (target.values, target.log_jacobian, target.values - tie_means(target.values, column))
         for target in targets(untied, 0)
     )
 

@@ -17,8 +17,8 @@ from cgsearch.pairs.settings import PairSettings
 from cgsearch.pairs.verdict import Doubt, Verdict
 from cgsearch.planning import announce, pose
 from cgsearch.ranking import DIGITS
-from cgsearch.scores.base import Score
-from cgsearch.scores.evidence import DECISIVE, TIE_SHARE, Evidence
+from cgsearch.scores.base import DECISIVE, Score
+from cgsearch.scores.evidence import TIE_SHARE, Evidence
 from cgsearch.scores.evidence.targets import chance_of_tie
 from cgsearch.scores.hsic import Hsic
 from cgsearch.structure import Structure

@@ -8,6 +8,8 @@ from cgsearch.structure import Component, Family, Pair, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace
 
+DECISIVE = 8.0  # nats
+
 Prospects = list[tuple[int, float]]
 
 
@@ -49,7 +51,7 @@ class Score(Part):
 
         `links_lost` is how many fewer undirected edges the rival has.
         """
-        return 8.0
+        return DECISIVE
 
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects | None:
         """Optional: the nodes worth trying as one more parent, best first, and the present parents.

@@ -23,6 +23,13 @@ class _Plan(NamedTuple):
     """By position in `core`."""
 
 
+def correlations(errors: Array, shrink: float) -> Array:
+    """Of standardised errors, one to a row, times `shrink` off the diagonal so that identical ones stay invertible."""
+    sample = errors @ errors.T * (shrink / errors.shape[1])
+    np.fill_diagonal(sample, 1)
+    return sample
+
+
 def fit_precision(sample: Array, links: Sequence[Pair], tolerance: float = 1e-10) -> Array:
     """Σ⁻¹, which is 0 off the links, for the Σ that equals the sample covariance S on the diagonal and the links.
 

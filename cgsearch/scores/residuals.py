@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cgsearch.arrays import Array, normal_scores, standardise
+from cgsearch.arrays import Array, normal_scores, standardise, tie_means
 from cgsearch.errors import UserError
 from cgsearch.scores import screening
 from cgsearch.scores.base import Prospects, Score
-from cgsearch.scores.covariance import fit_precision
+from cgsearch.scores.covariance import correlations, fit_precision
 from cgsearch.structure import Component, Family, Nodes, Pair, Structure
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace, cached
@@ -30,12 +30,15 @@ class NumericScore(Score):
                 )
 
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects | None:
-        errors = error_scores(work, family)
-        return screening.parent_prospects(work, family, errors, PROMISING) if _worth_screening(work) else None
+        if not _worth_screening(work):
+            return None
+        return screening.parent_prospects(work, family, error_scores(work, family), PROMISING)
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair] | None:
+        if not _worth_screening(work):
+            return None
         errors = np.array([error_scores(work, graph.family(node)) for node in range(graph.size)])
-        return screening.link_prospects(errors, PROMISING / 2) if _worth_screening(work) else None
+        return screening.link_prospects(errors, PROMISING / 2)
 
 
 def _worth_screening(work: Workspace) -> bool:
@@ -48,8 +51,7 @@ def tied_normal_scores(values: Array) -> Array:
     scores, ordered = normal_scores(values), np.sort(values)
     if (ordered[1:] > ordered[:-1]).all():
         return scores
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return standardise((np.bincount(level, scores) / counts)[level]) if len(counts) > 1 else np.zeros(len(values))
+    return standardise(tie_means(scores, values)) if ordered[0] < ordered[-1] else np.zeros(len(values))
 
 
 @cached
@@ -59,9 +61,7 @@ def error_scores(work: Workspace, family: Family) -> Array:
 
 def fitted_precision(errors: Array, component: Component) -> Array:
     """The inverse of the IPF fit to the correlations of standardised errors, which come one to a row."""
-    sample = (1 - JITTER) / errors.shape[1] * (errors @ errors.T)
-    np.fill_diagonal(sample, 1)
-    return fit_precision(sample, component.local_links, tolerance=1e-5)
+    return fit_precision(correlations(errors, 1 - JITTER), component.local_links, tolerance=1e-5)
 
 
 def residuals(graph: Structure) -> list[Residual]:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from cgsearch.arrays import Array
 from cgsearch.scores import screening
-from cgsearch.scores.base import Prospects, Score
+from cgsearch.scores.base import DECISIVE, Prospects, Score
 from cgsearch.scores.evidence.bows import Bowed, with_descents
 from cgsearch.scores.evidence.copula import bowed_dependence, dependence
 from cgsearch.scores.evidence.nodes import error_scores, explain
@@ -18,7 +18,6 @@ from cgsearch.table import Table
 from cgsearch.workspace import Workspace
 
 LINK_SHARE = 0.8
-DECISIVE = 8.0  # nats
 DECISIVE_SHARE = 0.075
 TIE_SHARE = 1.5
 

@@ -5,7 +5,7 @@ from math import log1p
 import numpy as np
 
 from cgsearch.arrays import Array, normal_scores
-from cgsearch.scores.covariance import fit_precision
+from cgsearch.scores.covariance import correlations, fit_precision
 from cgsearch.scores.evidence.bows import Bowed, joint_errors
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.nodes import error_scores, explain
@@ -38,7 +38,5 @@ def _copula(scores: list[Array], links: list[Pair]) -> float:
     rows = len(scores[0])
     if len(links) < len(scores):
         return -rows / 2 * sum(log1p(-((SHRINK * float(scores[a] @ scores[b]) / rows) ** 2)) for a, b in links)
-    stacked = np.array(scores, float)
-    sample = stacked @ stacked.T * (SHRINK / rows)
-    np.fill_diagonal(sample, 1)
+    sample = correlations(np.array(scores, float), SHRINK)
     return rows / 2 * float(np.linalg.slogdet(fit_precision(sample, links, tolerance=1e-3))[1])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array, standardise, tame
+from cgsearch.arrays import Array, standardise, tame, tie_means
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace, cached
 
@@ -32,10 +32,9 @@ def targets(work: Workspace, node: int) -> tuple[Target, ...]:
     noise = NOISE_FLOOR * rng.standard_normal(len(column))
     if (spread := values.std()) == 0:
         return (Target(standardise(noise), 0.0, 0.0),)
-    _, tie, counts = np.unique(column, return_inverse=True, return_counts=True)
 
     def target(scaled: Array, log_jacobian: float) -> Target:
-        dither = float(np.var(scaled - (np.bincount(tie, scaled) / counts)[tie]))
+        dither = float(np.var(scaled - tie_means(scaled, column)))
         return Target(scaled + noise * _core_width(scaled), log_jacobian, dither)
 
     plain = standardise(values)
