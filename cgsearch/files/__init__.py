@@ -1,17 +1,17 @@
 """Reading a user's file, with a clear error for each way in which that can fail."""
 
-from math import inf
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from cgsearch.errors import UserError
 
 FilePath = str | PathLike[str]
 
-# The first that fits wins. A table has too little prose for the detector to tell more encodings apart.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# A table has too little prose for the detector to tell more encodings apart.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 
 
 def read_bytes(path: FilePath, limit: int) -> bytes:
@@ -30,7 +30,7 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
 
 def decode(content: bytes, path: FilePath) -> str:
     """The text in these bytes, without a byte order mark."""
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=inf)
-    if not matches:
-        raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    return str(min(matches, key=lambda match: ENCODINGS.index(match.encoding)))
+    if encoding := chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]:
+        with suppress(UnicodeError):
+            return content.decode(encoding)
+    raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")

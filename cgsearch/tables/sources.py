@@ -49,10 +49,14 @@ def _from_file(path: str) -> Sheet:
         return read_workbook(content, sheet)
     if content.startswith(b"PAR1\x15"):
         return _from_parquet(content, path)
-    text = decode(content, path)
+    no_table = UserError(f"{path} is not a table in CSV, Excel or Parquet. Save it as CSV in UTF-8.")
+    try:
+        text = decode(content, path)
+    except UserError:
+        raise no_table from None
     del content
     if "\0" in text or re.match(r"\s*(\{\s*\"|\[\s*[\[{]|<(\?xml|!doctype|html|table))", text, re.IGNORECASE):
-        raise UserError(f"{path} is not a table in CSV, Excel or Parquet. Save it as CSV in UTF-8.")
+        raise no_table
     return read_text(text)
 
 
