@@ -72,11 +72,16 @@ def _split(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
 
 
 def _delimiter(text: str) -> str:
-    """The one that parts the rows most evenly. `csv.Sniffer` fails on titles and mistakes decimal commas for it."""
+    """The one that parts the rows most evenly.
+
+    `csv.Sniffer`, CleverCSV and DuckDB all misread tables that mix spaces with tabs or with decimal commas.
+    """
     trials = {delimiter: _trial(text, delimiter) for delimiter in DELIMITERS}
     best = max(trials, key=lambda delimiter: trials[delimiter].evenness)
     # Spaces also occur within cells, so they win only by turning more of the cells into numbers.
     spaces, other = _trial(text, " "), trials[best]
+    if best == "\t" and other.evenness and spaces.words >= other.words:  # they would only cut up `12 kg` or a date
+        return best
     wins = spaces.evenness >= other.evenness and (spaces.numbers > other.numbers or not other.evenness)
     return " " if wins else best
 
@@ -86,6 +91,8 @@ class Trial(NamedTuple):
     """The share of rows that have the most common number of cells, if that is over one."""
     numbers: float
     """The share of cells that are numbers."""
+    words: int
+    """How many cells of the median row are not."""
 
 
 def _trial(text: str, delimiter: str) -> Trial:
@@ -95,11 +102,13 @@ def _trial(text: str, delimiter: str) -> Trial:
     body = rows[len(rows) // 2 :]  # past any title
     widths = Counter(len(row) for row in body if len(row) > 1)
     if 2 * widths.total() <= len(body):
-        return Trial(0, 0)
-    cells = [cell.strip() for row in rows[-FOOT_ROWS:] for cell in row[:100]]
+        return Trial(0, 0, 0)
+    numbers = [[is_number(cell.strip()) for cell in row[:100]] for row in rows[-FOOT_ROWS:]]
+    words = sorted(row.count(False) for row in numbers)[len(numbers) // 2]
     [(width, _)] = widths.most_common(1)
     table = [row for row in rows if len(row) == width or not row[0].startswith("#")]
-    return Trial(sum(len(row) == width for row in table) / len(table), sum(map(is_number, cells)) / len(cells))
+    evenness = sum(len(row) == width for row in table) / len(table)
+    return Trial(evenness, sum(map(sum, numbers)) / sum(map(len, numbers)), words)
 
 
 def _parse(text: str, delimiter: str, width: int, skip: int = 0) -> pa.Table:

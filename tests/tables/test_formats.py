@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from cgsearch.errors import UserError
+from cgsearch.files import decode
 from cgsearch.tables import limits, prepare, sources
 from cgsearch.tables.cells import parse_number
 from cgsearch.tables.delimited import read_text
@@ -87,6 +88,32 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_each_way_of_saving_gives_the_same_table(way, frame, read, assert_same):
     assert_same(read(SAVED[way](frame)), prepare(frame))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["£", "±sd", "µg/m³", "Größe"])
+def test_a_lone_word_far_down_is_not_garbled(word, encoding):
+    content = "BMI,note\n" + "21.5,\n" * 50_000 + f"22.5,{word}\n"
+    assert decode(content.encode(encoding), "table.csv") == content
+
+
+def test_a_file_cut_within_a_letter_is_refused():
+    with pytest.raises(UserError, match="not text in a known encoding"):
+        decode("région,café".encode("utf-16")[:-1], "table.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("body mass\tarm length\n" + "12 kg\t30 cm\n" * 9, ["body mass", "arm length"]),
+        ("1.5\t01 Jan 2024 07:00\n" * 9, ["0", "1"]),
+        ("a\tb\n" + "very good\tNew York\n" * 9 + "Source: our shop, 2024\n", ["a", "b"]),
+    ],
+    ids=["units", "dates", "words"],
+)
+def test_spaces_between_tabs_stay_in_their_cells(content, names):
+    sheet = read_text(content)
+    assert (sheet.names, len(sheet.rows)) == (names, 9)
 
 
 def test_values_arrive_unchanged_and_in_their_rows(frame, read):
