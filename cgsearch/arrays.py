@@ -1,15 +1,18 @@
 """Array types and the rescalings that most parts need."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.polynomial.legendre import legvander
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
 Array = NDArray[Any]
 
 WIDEST_GAP = 0.5
+DEGREE = 4  # of `RankPolynomials`
 
 
 def standardise(values: Array, ddof: int = 0) -> Array:
@@ -31,10 +34,35 @@ def _normal_quantiles(count: int) -> Array:
     return standardise(ndtri(np.arange(1, count + 1) / (count + 1)))
 
 
+class RankPolynomials:
+    """Centred, orthonormal polynomials of a vector's ranks, one a row. Ties fall in a fresh random order each time."""
+
+    def __init__(self, rows: int) -> None:
+        self._polynomials = np.linalg.qr(legvander(np.linspace(-1, 1, rows), DEGREE))[0].T[1:]
+        self._rng = np.random.default_rng(0)
+
+    def __call__(self, values: Array) -> Array:
+        shuffled = self._rng.permutation(len(values))
+        features = np.empty_like(self._polynomials)
+        features[:, shuffled[values[shuffled].argsort(kind="stable")]] = self._polynomials
+        return features
+
+
 def tie_means(values: Array, keys: Array) -> Array:
     """For each row, the mean of the values in all the rows that share its key."""
     _, tie, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return (np.bincount(tie, values) / counts)[tie]
+
+
+def joint_codes(columns: Iterable[Array]) -> Array:
+    """0, 1, ... for the rows, the same for those that are equal in all of these columns."""
+    joint: Any = 0
+    for column in columns:
+        codes = np.unique(column, return_inverse=True)[1]
+        distinct, joint = np.unique(joint * len(codes) + codes, return_inverse=True)
+        if len(distinct) == len(codes):
+            break
+    return joint
 
 
 def tame(values: Array) -> Array:

@@ -85,6 +85,11 @@ class Engine:
         """See `Score.link_prospects`."""
         return self._ask("link_prospects", [graph])[graph]
 
+    def misfits(self, families: Sequence[Family]) -> list[float]:
+        """See `Score.misfit`."""
+        known = self._ask("misfit", families)
+        return [known[family] for family in families]
+
     def margin(self, pair: Pair, evidence: float, links_lost: int) -> float:
         """See `Score.margin`."""
         return self._score.margin(self._table, pair, evidence, links_lost)

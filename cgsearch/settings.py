@@ -73,6 +73,8 @@ class Settings(Options):
     """Leave out these columns."""
     types: dict[Name, str] | None = None
     """For each column named, "number" or "category", in place of the type that its values suggest."""
+    groups: Names | None = None
+    """The columns that label groups of rows, in place of those found. With an empty list, rows are independent."""
     seed: int = Field(0, ge=0, lt=2**32)
     """Fixes every random choice."""
     bootstrap: int = Field(0, ge=0)

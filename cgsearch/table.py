@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.arrays import Array, tame
+from cgsearch.grouping import Grouping
 from cgsearch.structure import Nodes
 
 
@@ -22,6 +23,8 @@ class Table:
     """Rows by columns, float64, read-only. A categorical column holds the codes 0, 1, ..."""
     levels: tuple[tuple[str, ...], ...]
     """For each column, the labels of its codes; empty for a column of numbers."""
+    groupings: tuple[Grouping, ...] = ()
+    """The ways in which rows belong together. Without any, the rows are independent."""
 
     @classmethod
     def of(cls, values: Array) -> Self:
@@ -38,7 +41,28 @@ class Table:
         return len(self.names)
 
     def take(self, rows: slice | Array) -> Self:
-        return replace(self, values=self.values[rows])
+        groupings = tuple(Grouping.of(grouping.codes[rows], grouping.traits) for grouping in self.groupings)
+        return replace(self, values=self.values[rows], groupings=groupings)
+
+    def grouping_of(self, *nodes: int) -> Grouping | None:
+        """Of the groupings in which one of these nodes is a trait, that with the fewest groups."""
+        if not self.groupings:
+            return None
+        found = [grouping for grouping in self.groupings if any(node in grouping.traits for node in nodes)]
+        return min(found, key=lambda grouping: len(grouping.sizes), default=None)
+
+    def draws(self, *nodes: int) -> int:
+        """How many independent values these columns hold together: one for each row, or for each group."""
+        grouping = self.grouping_of(*nodes)
+        return len(grouping.sizes) if grouping else self.rows
+
+    def by_group(self, grouping: Grouping) -> Self:
+        """One row for each group: its traits, the means of its other numbers, and its first row's categories."""
+        values = np.asfortranarray(self.values[grouping.firsts])
+        varying = [node for node in range(self.size) if not self.levels[node] and node not in grouping.traits]
+        for node in varying:
+            values[:, node] = grouping.means(tame(self.column(node)))
+        return replace(self, values=values, groupings=())
 
     def column(self, node: int) -> Array:
         return self.values[:, node]

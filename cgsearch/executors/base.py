@@ -69,10 +69,10 @@ class Worker:
 
     def new_workspace(self, rows: int) -> Workspace:
         # Sums round by the layout in memory, which pickling can change. So every worker lays its rows out alike.
-        values = np.asfortranarray(self.problem.table.values[:rows])
+        table = self.problem.table.take(slice(rows))
+        values = np.asfortranarray(table.values)
         values.setflags(write=False)
-        table = replace(self.problem.table, values=values)
-        return Workspace(table, self.problem.regressor, self.problem.seed, self.cache)
+        return Workspace(replace(table, values=values), self.problem.regressor, self.problem.seed, self.cache)
 
     def answer(self, method: str, rows: int, question: Any) -> Any:
         try:

@@ -121,6 +121,7 @@ def _tuples(value: Any) -> Any:
 def _fingerprint(problem: Problem, settings: Mapping[str, Any]) -> dict[str, Any]:
     table, parts = problem.table, {"score": problem.score, "regressor": problem.regressor, **settings}
     columns = [_plain(table.column(node)) for node in range(table.size)]
+    columns += [_plain([grouping.codes, grouping.traits]) for grouping in table.groupings]
     modules = {type(part).__module__ for part in parts.values() if isinstance(part, BaseModel)}
     packages = sorted({"cgsearch", "numpy", "scipy", *(module.partition(".")[0] for module in modules)})
     return {

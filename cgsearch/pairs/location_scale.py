@@ -42,7 +42,7 @@ class PairEvidence(Evidence):
     """
 
     def family(self, work: Workspace, family: Family) -> float:
-        return best_model(work, family).nats - self._arrow_price(work.table) * len(family.parents)
+        return best_model(work, family).nats - self._arrow_price(work.table, work.table.rows) * len(family.parents)
 
     def errors(self, work: Workspace, family: Family) -> Array:
         return best_model(work, family).errors

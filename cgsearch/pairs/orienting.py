@@ -1,7 +1,6 @@
 """Weighs x -> y against y -> x."""
 
 import pickle
-from dataclasses import replace
 from hashlib import sha256
 from math import fsum
 from typing import Any
@@ -129,7 +128,7 @@ def _canonical(table: Table) -> tuple[Table, bool]:
     def arranged(step: int) -> Table:
         values, levels = table.values[:, ::step], table.levels[::step]
         order = row_order(list(values.T), [bool(labels) for labels in levels])
-        return replace(table, names=table.names[::step], values=np.asfortranarray(values[order]), levels=levels)
+        return Table(table.names[::step], np.asfortranarray(values[order]), levels)
 
     def key(option: Table) -> tuple[bytes, bytes, object]:  # units come in only to break a tie
         return abs(standardise(option.values)).round(5).tobytes(), option.values.tobytes(), option.levels

@@ -1,5 +1,6 @@
 """What a regressor is."""
 
+from collections.abc import Callable
 from math import log
 from typing import Literal, NamedTuple, Self
 
@@ -14,6 +15,8 @@ from cgsearch.workspace import Workspace
 
 Residuals = Literal["in-sample", "cross-fitted", "split"]
 Transform = Literal["none", "tukey-mse", "tukey-skew"]
+Whiten = Callable[[Array], Array]
+"""A linear map along the last axis that takes out a constant, and leaves errors independent and of one size."""
 
 PROBE = 0.25  # in standard deviations of the target: enough to move the splits of a tree
 
@@ -81,8 +84,8 @@ class Regressor(Part):
             return self.fit_inputs(work, target, work.table.design(parents))
         return _in_units(self.smooth_parents(work, standardise(target, ddof=1), parents), target)
 
-    def fit_weighted(self, work: Workspace, target: Array, parents: Nodes, spread: Array) -> Fit | None:
-        """Optional: `fit`, for a centred target whose errors are known to be in proportion to `spread`."""
+    def fit_weighted(self, work: Workspace, target: Array, parents: Nodes, whiten: Whiten) -> Fit | None:
+        """Optional: `fit` by generalised least squares. The errors are not whitened, and may be off centre."""
         return None
 
     def fit_inputs(self, work: Workspace, target: Array, inputs: Array) -> Fit:

@@ -1,12 +1,10 @@
 """The default regressor."""
 
-from collections.abc import Callable
-
 import numpy as np
 from pydantic import Field
 
 from cgsearch.arrays import Array
-from cgsearch.regressors.base import Fit, Regressor, Residuals
+from cgsearch.regressors.base import Fit, Regressor, Residuals, Whiten
 from cgsearch.regressors.basis import feature_groups
 from cgsearch.regressors.interactions import interacting, surface_groups
 from cgsearch.regressors.ridge import Ridge, fit_ridge
@@ -41,37 +39,29 @@ class SparseGp(Regressor):
         fitted = ridge.weights @ features
         return fitted[len(target) :] - fitted[: len(target)].mean() + target.mean()
 
-    def fit_weighted(self, work: Workspace, target: Array, parents: Nodes, spread: Array) -> Fit | None:
+    def fit_weighted(self, work: Workspace, target: Array, parents: Nodes, whiten: Whiten) -> Fit | None:
         if self.residuals != "in-sample" or self.transform != "none":
             return None
-        precision = (spread.min() / spread).astype(np.float32)
-        precision /= np.sqrt(np.mean(precision * precision))
-        shares = precision * precision / len(precision)
+        features, ridge = self.solve(work, target, parents, whiten)
+        return Fit(target - ridge.weights @ features, ridge.cost)
 
-        def weigh(values: Array) -> Array:
-            return (values - (values @ shares)[..., None]) * precision
-
-        features, ridge = self.solve(work, weigh(target), parents, weigh)
-        return Fit((weigh(target) - ridge.weights @ features) / precision, ridge.cost)
-
-    def solve(
-        self, work: Workspace, target: Array, parents: Nodes, weigh: Callable[[Array], Array] = np.asarray
-    ) -> tuple[Array, Ridge]:
-        """Features for all rows, passed through `weigh`, and their fit to a centred target for the first rows.
+    def solve(self, work: Workspace, target: Array, parents: Nodes, whiten: Whiten = np.asarray) -> tuple[Array, Ridge]:
+        """Features for all rows, and their fit to a centred target for the first rows, once both are whitened.
 
         The features are each parent's `basis` in turn and then, where it adds to the evidence, the surface.
         """
-        rows = len(target)
+        rows, target = len(target), whiten(target)
         groups = [group for parent in parents for group in feature_groups(work, parent)]
-        additive = weigh(np.concatenate(groups))
-        ridge = fit_ridge(additive[:, :rows], target, list(map(len, groups)))
+        additive = np.concatenate(groups)
+        ridge = fit_ridge(white := whiten(additive[:, :rows]), target, list(map(len, groups)))
         if self.rank and len(parents) > 1:
-            errors = target - ridge.weights @ additive[:, :rows]
+            errors = target - ridge.weights @ white
             if joined := interacting(work, errors, parents):
                 groups += surface_groups(work, joined, self.rank)
-                features = weigh(np.concatenate(groups))
-                joint = fit_ridge(features[:, :rows], target, list(map(len, groups)), updates=2, known=ridge.ridges)
-                left = target - joint.weights @ features[:, :rows]
+                features = np.concatenate(groups)
+                white = whiten(features[:, :rows])
+                joint = fit_ridge(white, target, list(map(len, groups)), updates=2, known=ridge.ridges)
+                left = target - joint.weights @ white
                 if rows / 2 * np.log((errors @ errors) / (left @ left)) > joint.cost - ridge.cost:
                     return features, joint
         return additive, ridge

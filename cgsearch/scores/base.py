@@ -53,6 +53,13 @@ class Score(Part):
         """
         return DECISIVE
 
+    def misfit(self, work: Workspace, family: Family) -> float:
+        """Optional: how much of a node's term may be down to a model that does not fit.
+
+        A rival that changes this node must fall behind by that much more than the `margin`.
+        """
+        return 0.0
+
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects | None:
         """Optional: the nodes worth trying as one more parent, best first, and the present parents.
 

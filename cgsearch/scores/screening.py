@@ -6,7 +6,7 @@ from scipy.linalg.lapack import dposv
 from cgsearch.arrays import Array
 from cgsearch.regressors.basis import COARSE_FUNCTIONS, coarse_basis
 from cgsearch.scores.base import Prospects
-from cgsearch.structure import Family, Pair
+from cgsearch.structure import Family, Nodes, Pair
 from cgsearch.workspace import Workspace, cached
 
 MOST_ROWS = 2000  # enough to rank candidates; statistics are scaled up to the whole table
@@ -16,12 +16,14 @@ SLACK = 1.5  # nats for each parent past two: a flexible fit hides what a furthe
 OCCAM = 10.0  # nats; about what a curve costs, and so what dropping it saves beside its price
 
 
-def parent_prospects(work: Workspace, family: Family, errors: Array, price: float) -> Prospects:
+def parent_prospects(
+    work: Workspace, family: Family, errors: Array, price: float, among: Nodes | None = None
+) -> Prospects:
     """The columns that might gain more than `price` nats as one more parent, and the parents themselves.
 
     `errors` are the family's errors as normal scores e. The gain is half the score statistic for the column's coarse
     basis predicting e, given the parents. To that is added whatever is well beyond chance in its predicting e² (a
-    change of scale) and e times each parent (an interaction).
+    change of scale) and e times each parent (an interaction). `among` narrows the columns considered.
     """
     functions, gram = _screen(work)
     rows, parents = functions.shape[1], list(family.parents)
@@ -39,6 +41,9 @@ def parent_prospects(work: Workspace, family: Family, errors: Array, price: floa
     excess = nats[:, 0] - CHANCE + np.maximum(nats[:, 1:] - 2 * CHANCE, 0).sum(axis=1)
     hopes = (CHANCE + excess * work.table.rows / rows + SLACK * max(len(parents) - 2, 0) - price).round(2)
     hopes[[family.node, *parents]] = 0
+    if among is not None:
+        hopes[np.isin(np.arange(len(hopes)), among, invert=True)] = 0
+        parents = [parent for parent in parents if parent in among]
     best = (-hopes).argsort(kind="stable")[:MOST_CANDIDATES].tolist()
     return [(node, float(hopes[node])) for node in best if hopes[node] > 0] + [(p, price + OCCAM) for p in parents]
 

@@ -55,10 +55,33 @@ def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kic
         nearby = sorted(graph.adjacent(a) | graph.adjacent(b))
         repairs.append(Repair(domain, graph, _nodes(kick), link_candidates={a: nearby, b: nearby}, kick=kick))
         repairs[-1].make(kick, gain)
-    while active := [climb for climb in repairs if climb.focus]:
+    return _finish(engine, repairs)
+
+
+@dataclass(kw_only=True)
+class FollowUp(Repair):
+    """A repair that may spread through the graph, and turn other arrows too."""
+
+    proposals = Climb.proposals
+    changes = Climb.changes
+
+
+def follow_up(engine: Engine, repairs: Sequence[Repair]) -> list[Repair]:
+    """Climb on from each repair. A node that has come to lie above others may now be their parent."""
+    climbs: list[Repair] = []
+    for done in repairs:
+        changed = _nodes(done.moves)
+        focus = changed.union(*map(done.graph.adjacent, changed))
+        climbs.append(FollowUp(done.domain, done.graph, focus, done.link_candidates, kick=done.kick))
+        climbs[-1].make(done.moves, done.gain)
+    return _finish(engine, climbs)
+
+
+def _finish(engine: Engine, climbs: list[Repair]) -> list[Repair]:
+    while active := [climb for climb in climbs if climb.focus]:
         advance(engine, active)
-    return repairs
+    return climbs
 
 
-def _nodes(kick: Kick) -> set[int]:
-    return {node for move in kick for node in move[:2]}
+def _nodes(moves: Sequence[Move]) -> set[int]:
+    return {node for move in moves for node in move[:2]}

@@ -18,7 +18,7 @@ from cgsearch.studies.processes import Launch, Pool, Process
 
 WARM_UP_SECONDS = 120.0  # for a process to start, unless the experiment's time-out is longer
 WARM_UP_ROWS = 200
-TABLE_OPTIONS = {"columns", "exclude", "types", "knowledge"}
+TABLE_OPTIONS = {"columns", "exclude", "types", "groups", "knowledge"}
 
 
 class Answer(BaseModel):

@@ -49,7 +49,7 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
 
     labels, codes = _encode(raw)
     if len(labels) and np.mean([bool(cells.DATE.fullmatch(label)) for label in labels[:200].to_pylist()]) > 0.5:
-        return _dates(name, labels, codes) if declared else Column(name, "date", np.empty(0))
+        return _dates(name, labels, codes) if declared else Column(name, "date", _repeating(labels, codes))
     numbers = cells.parse_numbers(_without_unit(labels), mark)
     others = np.flatnonzero(np.isnan(numbers)).tolist()
     texts = labels.to_pylist() if others else []
@@ -61,6 +61,12 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
         strays = np.flatnonzero(np.isin(codes, list(words)))
         raise _stray_error(name, words[codes[strays[0]]], sheet.rows[strays[0]], len(strays))
     return _categories(name, labels, codes, declared)
+
+
+def read_labels(sheet: Sheet, place: int, name: str) -> Column:
+    """A column that only names groups of rows."""
+    raw = sheet.cells[place]
+    return Column(name, "identifier", raw.astype(float) if isinstance(raw, np.ndarray) else _ranks(*_encode(raw)))
 
 
 def as_categories(column: Column) -> Column:
@@ -107,9 +113,19 @@ def _encode(text: Text) -> tuple[Text, Array]:
     return encoded.dictionary, np.nan_to_num(cells.to_floats(encoded.indices), nan=-1).astype(int)
 
 
+def _repeating(labels: Text, codes: Array) -> Array:
+    """The ranks of text that repeats enough to name groups of rows; else nothing."""
+    return _ranks(labels, codes) if 2 * len(labels) <= len(codes) else np.empty(0)
+
+
+def _ranks(labels: Text, codes: Array) -> Array:
+    """Codes that do not depend on the order of the rows, with NaN where missing."""
+    return np.append(cells.to_floats(pc.rank(labels)), np.nan)[codes]
+
+
 def _categories(name: str, labels: Text, codes: Array, declared: str | None) -> Column:
     if not declared and len(labels) > 10 * MOST_LEVELS:
-        return Column(name, "text", np.empty(0))
+        return Column(name, "text", _repeating(labels, codes))
     texts = labels.to_pylist()
     keys = [None if text in cells.MISSING else _folded(text) for text in texts]
     uses = np.bincount(codes[codes >= 0], minlength=len(texts))

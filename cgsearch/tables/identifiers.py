@@ -1,4 +1,4 @@
-"""Finds columns of numbers that only label the rows. Their order is no evidence: a file may be sorted by anything."""
+"""Finds columns that only label the rows. Their order is no evidence: a file may be sorted by anything."""
 
 import re
 from dataclasses import replace
@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from cgsearch.arrays import Array, standardise
-from cgsearch.tables.columns import NUMBER, TYPES, Column, as_categories, too_many_levels
+from cgsearch.tables.columns import FEW_LEVELS, NUMBER, TYPES, Column, as_categories, too_many_levels
 
 KEY_WORDS = {"id", "uid", "pid", "uuid"}
-"""Whole numbers under a name that ends or starts with one of these are labels, even where they repeat."""
+"""Text or whole numbers under a name that ends or starts with one of these are labels, even where they repeat."""
+PERSON_WORDS = {"participant", "patient", "respondent", "subject"}
+"""Likewise, as the whole name."""
 SERIAL_WORDS = {"index", "idx", "key", "no", "nr", "num", "number", "row", "rownames", "counter", "serial", "code"}
-UNIT_WORDS = {"case", "obs", "observation", "participant", "patient", "record", "respondent", "sample", "subject"}
+UNIT_WORDS = {"#", "case", "obs", "observation", "record", "sample"}
 CLOCK_WORDS = {"date", "datetime", "time", "at", "ts", "epoch", "unix"}
 
 FEWEST_COUNTED = 30  # rows, for 1, 2, 3, ... to be a row number under any name
@@ -20,7 +22,7 @@ FEWEST_COUNTED_FROM_ANYWHERE = 500
 
 def set_aside_labels(columns: list[Column], keep: set[str]) -> list[Column]:
     """Give each column of row labels the kind "identifier" or "date", unless it is in `keep`."""
-    judged = [column if column.kind != NUMBER or column.name in keep else _by_name(column) for column in columns]
+    judged = [column if column.name in keep else _by_name(column) for column in columns]
     usable = [column for column in judged if column.kind in TYPES]
     counters = [c for c in usable if c.kind == NUMBER and c.name not in keep and _counts_rows(c.values)]
     if 2 * len(counters) >= len(usable):  # a table of ranks, or one input that was set to 1, 2, 3, ...
@@ -44,8 +46,11 @@ def _by_effect(counter: Column, others: list[Column]) -> Column:
 
 def _by_name(column: Column) -> Column:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", column.name)] or [column.name]
-    keyed = bool(KEY_WORDS & {words[0], words[-1]})
-    serial = words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in UNIT_WORDS | {"#"})
+    keyed = bool(KEY_WORDS & {words[0], words[-1]}) or (len(words) == 1 and words[0] in PERSON_WORDS)
+    serial = words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in UNIT_WORDS)
+    if column.kind != NUMBER:
+        many = column.kind == "text" or len(column.labels) > FEW_LEVELS
+        return replace(column, kind="identifier") if keyed and many else column
     if not (keyed or serial or "timestamp" in words or words[-1] in CLOCK_WORDS):
         return column
     values = column.values[~np.isnan(column.values)]
@@ -55,7 +60,7 @@ def _by_name(column: Column) -> Column:
     if (levels % 1).any():
         return column
     if keyed:
-        many = too_many_levels(len(levels), len(values))
+        many = len(levels) > FEW_LEVELS or too_many_levels(len(levels), len(values))
         return replace(column, kind="identifier") if many else as_categories(column)
     # Real amounts, such as a price index or a cell number, may all differ too, but seldom fill their range so tightly.
     if serial and len(levels) == len(values) and (np.ptp(levels) < 2 * len(levels) or len(words) == 1):

@@ -10,11 +10,12 @@ SEED = 918_273_645
 TIE = 1e-11  # in standard deviations: values this close may become equal when a column is rescaled
 
 
-def row_order(columns: Sequence[Array], categorical: Sequence[bool]) -> Array:
+def row_order(columns: Sequence[Array], categorical: Sequence[bool], labels: Sequence[Array] = ()) -> Array:
     """Sort the rows, then shuffle them by a fixed permutation, so that equal rows scatter too.
 
     The sort must not see names, units or signs. So each standardised column z takes its sign and its turn as a sort
-    key from its skewness within the table, mean(z · Σ z²), where the sum runs over all columns.
+    key from its skewness within the table, mean(z · Σ z²), where the sum runs over all columns. Equal rows go by their
+    `labels`.
     """
     keys = list(zip(columns, categorical, strict=True))
     radius = sum(_standard(*key) ** 2 for key in keys)
@@ -26,7 +27,7 @@ def row_order(columns: Sequence[Array], categorical: Sequence[bool]) -> Array:
         if ranks.max() == len(ranks) - 1:
             break
     # RandomState, unlike Generator, promises the same stream in every version of NumPy.
-    return ranks.argsort()[np.random.RandomState(SEED).permutation(len(ranks))]
+    return np.lexsort([*labels, ranks])[np.random.RandomState(SEED).permutation(len(ranks))]
 
 
 def _standard(values: Array, categorical: bool) -> Array:

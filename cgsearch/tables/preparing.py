@@ -20,7 +20,9 @@ from cgsearch.tables.columns import (
     as_categories,
     count_up_to_three,
     read_column,
+    read_labels,
 )
+from cgsearch.tables.groups import group_rows
 from cgsearch.tables.identifiers import set_aside_labels
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
 from cgsearch.tables.order import row_order
@@ -57,6 +59,7 @@ def prepare(
     columns: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
     types: Mapping[str, str] | None = None,
+    groups: Sequence[str] | None = None,
 ) -> Prepared:
     """Read and clean a table. The caller's objects are left as they are.
 
@@ -65,12 +68,13 @@ def prepare(
         columns: Use only these, in this order.
         exclude: Leave out these.
         types: "number" or "category" for the columns named, in place of what their values suggest.
+        groups: The columns that label groups of rows, in place of those that the names and values suggest.
 
     Raises:
         UserError: If the data cannot be read, are ambiguous, or hold too much or too little.
     """
     sheet, types = read_sheet(data), {str(name): kind for name, kind in (types or {}).items()}
-    read, left_out = _read(sheet, columns, exclude, types)
+    read, labels, left_out = _read(sheet, columns, exclude, types, groups)
     notices, rows = sheet.notices + [column.notice for column in read if column.notice], len(sheet.rows)
     if ends_in_totals(read):
         notices.append(f"Skipped row {sheet.rows[-1]}, which holds the sums of the rows above it.")
@@ -89,24 +93,35 @@ def prepare(
     if complete.sum() < FEWEST_ROWS or len(read) < FEWEST_COLUMNS:
         raise too_small(int(complete.sum()), len(read), " ".join(notices))
     read = [_settle(column, complete, types.get(column.name)) for column in read]
-    table = _assemble(sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name))
+    nodes = sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name)
+    table, keys = _assemble(nodes, {label.name: _fill(label.values[:rows][complete]) for label in labels})
+    table, group_notices = group_rows(table, keys, declared=groups is not None, keep=types)
+    left_out |= {column.name: "identifier" for column in nodes if column.name not in table.names}
+    read = [column for column in read if column.name not in left_out]
     determined = find_relations(table)
+    notices += group_notices + _describe(read, determined)
     kinds = {column.name: column.kind for column in read}
-    return Prepared(table, tuple(kinds), notices + _describe(read, determined), kinds, determined, left_out)
+    return Prepared(table, tuple(kinds), notices, kinds, determined, left_out)
 
 
 def _read(
-    sheet: Sheet, columns: Sequence[str] | None, exclude: Sequence[str] | None, types: dict[str, str]
-) -> tuple[list[Column], dict[str, str]]:
-    """The columns that can be nodes, and why each of the others cannot."""
+    sheet: Sheet,
+    columns: Sequence[str] | None,
+    exclude: Sequence[str] | None,
+    types: dict[str, str],
+    groups: Sequence[str] | None,
+) -> tuple[list[Column], list[Column], dict[str, str]]:
+    """The columns that can be nodes, those that may label groups of rows, and why each that is no node cannot be."""
     names = [name or f"column {place + 1}" for place, name in enumerate(sheet.names)]
+    declared = _choose(names, groups, None, {}) if groups else {}
     chosen = _choose(names, columns, exclude, types)
+    chosen = {name: None for name in chosen if name not in declared}
     check_size(len(sheet.rows), len(chosen), MOST_COLUMNS)
     if len(sheet.rows) < FEWEST_ROWS:
         raise too_small(len(sheet.rows), len(chosen))
     places = {name: place for place, name in enumerate(names)}
     insisted = {*types, *(chosen if columns else ())}
-    left_out = {name: "excluded" for name in names if name not in chosen}
+    left_out = {name: "identifier" if name in declared else "excluded" for name in names if name not in chosen}
     if re.fullmatch(r"|Unnamed: 0", sheet.names[0] if names else "-") and names[0] not in {*insisted, *left_out}:
         left_out[names[0]] = "row index"
 
@@ -118,7 +133,11 @@ def _read(
             raise UserError(f"The column {column.name!r} cannot be used as it is ({column.kind}).{remedy}")
         if column.kind not in TYPES and (column.kind != "empty" or sheet.names[places[column.name]]):
             left_out[column.name] = column.kind
-    return [column for column in read if column.kind in TYPES], left_out
+    if groups is None:
+        labels = [column for column in read if column.kind in ("identifier", "date") and len(column.values)]
+    else:
+        labels = [read_labels(sheet, places[name], name) for name in declared]
+    return [column for column in read if column.kind in TYPES], labels, left_out
 
 
 def _choose(
@@ -165,15 +184,24 @@ def _settle(column: Column, complete: Array, declared: str | None) -> Column:
     return replace(column, values=np.ldexp(fractions, np.minimum(exponents - shift, WIDEST_EXPONENT)), exponent=shift)
 
 
-def _assemble(columns: list[Column]) -> Table:
+def _fill(labels: Array) -> Array:
+    """A row without a label is a group of its own."""
+    missing = np.isnan(labels)
+    return np.where(missing, len(labels) + missing.cumsum(), np.unique(labels, return_inverse=True)[1])
+
+
+def _assemble(columns: list[Column], labels: dict[str, Array]) -> tuple[Table, dict[str, Array]]:
     if not columns:
         raise UserError("Every column is constant, so there is nothing to learn.")
-    order = row_order([column.values for column in columns], [bool(column.labels) for column in columns])
+    order = row_order(
+        [column.values for column in columns], [bool(column.labels) for column in columns], [*labels.values()]
+    )
     values = np.empty((len(order), len(columns)), order="F")
     for node, column in enumerate(columns):
         values[:, node] = column.values[order]
     values.setflags(write=False)
-    return Table(tuple(column.name for column in columns), values, tuple(column.labels for column in columns))
+    table = Table(tuple(column.name for column in columns), values, tuple(column.labels for column in columns))
+    return table, {name: codes[order] for name, codes in labels.items()}
 
 
 def _describe(columns: list[Column], determined: list[tuple[str, ...]]) -> list[str]:

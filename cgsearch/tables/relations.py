@@ -4,7 +4,7 @@ Found are sums (`c = a + 2 b`), products and powers (`c = a / b²`), logarithms 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import log
 from typing import NamedTuple
 
@@ -50,7 +50,9 @@ def find_relations(table: Table) -> list[tuple[str, ...]]:
     logs = [view._replace(logged=True) for view in plain if view.raw.min() > 0]
     logs = [view for view in logs if np.ptp(view.values)]
 
-    relations = list(_recodings(sample, varying))
+    relations = list(_recodings(sample, [node for node in varying if not table.grouping_of(node)]))
+    for grouping in table.groupings:  # traits that differ in every group part the rows alike, and yet are no recodings
+        relations += _recodings(table.by_group(grouping).take(slice(SAMPLE_ROWS)), grouping.traits)
     tied = {node for relation in relations for node in relation}
     for candidates in (_linear(plain, tied), _linear(logs, tied), _logarithms(plain, logs)):
         for views in candidates:
@@ -69,7 +71,7 @@ def _without_copies(sample: Table) -> Table:
     return sample.take(distinct) if len(distinct) < sample.rows and any(varied) else sample
 
 
-def _recodings(sample: Table, nodes: list[int]) -> Iterator[Nodes]:
+def _recodings(sample: Table, nodes: Sequence[int]) -> Iterator[Nodes]:
     """Columns that part the rows into the same groups, such as a country's name and its code."""
     alike = defaultdict[bytes, list[int]](list)
     for node in nodes:

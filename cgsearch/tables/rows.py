@@ -4,7 +4,7 @@ import shlex
 
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.arrays import Array, joint_codes
 from cgsearch.errors import UserError
 from cgsearch.tables.columns import NUMBER, Column
 from cgsearch.wording import counted, listed, printable
@@ -49,25 +49,14 @@ def copied_rows(columns: list[Column], kept: Array) -> Array:
     columns but one than in all.
     """
     copied, rows = np.zeros(len(kept), bool), np.flatnonzero(kept)
-    _, firsts, counts = np.unique(_row_labels(columns, rows), return_index=True, return_counts=True)
+    _, firsts, counts = np.unique(joint_codes(c.values[rows] for c in columns), return_index=True, return_counts=True)
     distinct, repeated = rows[firsts], int((counts > 1).sum())
     if len(distinct) < FEWEST_TO_COPY or repeated < len(distinct) / 10:
         return copied
     *coarser, _ = sorted(columns, key=lambda column: (len(np.unique(column.values[distinct])), column.name))
-    if repeated > 3 * (len(distinct) - len(np.unique(_row_labels(coarser, distinct))) + 1):
+    if repeated > 3 * (len(distinct) - joint_codes(column.values[distinct] for column in coarser).max()):
         copied[rows], copied[distinct] = True, False
     return copied
-
-
-def _row_labels(columns: list[Column], rows: Array) -> Array:
-    """A number for each of these rows, shared by those that are equal."""
-    labels = np.zeros(len(rows), np.int64)
-    for column in columns:
-        codes = np.unique(column.values[rows], return_inverse=True)[1]
-        distinct, labels = np.unique(labels * len(rows) + codes, return_inverse=True)
-        if len(distinct) == len(rows):
-            break
-    return labels
 
 
 def _as_argument(names: list[str]) -> str:

@@ -19,6 +19,7 @@ from cgsearch.output.record import Bootstrap, PairFrequency
 from cgsearch.result import Result
 from cgsearch.strategies.base import Strategy
 from cgsearch.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure
+from cgsearch.table import Table
 from cgsearch.trust.conclusion import bare_edges
 
 # A resample with replacement holds this share of the rows. Its repeats would look like spikes to a density, and would
@@ -84,12 +85,20 @@ def _search(
     problem: Problem, domain: Domain, strategy: Strategy, rows: int, deadline: float, resample: int
 ) -> Structure:
     rng = np.random.default_rng([problem.seed, resample])
-    table = problem.table.take(rng.choice(problem.table.rows, rows, replace=False))
-    problem = replace(problem, table=table, seed=int(rng.integers(2**31)))
+    problem = replace(problem, table=resampled(problem.table, rows, rng), seed=int(rng.integers(2**31)))
     with open_executor(problem, workers=1) as executor:
         engine = Engine(problem, domain, executor, deadline)
         strategy.search(engine)
     return engine.ranking.entries[0].graph
+
+
+def resampled(table: Table, rows: int, rng: np.random.Generator) -> Table:
+    """This many of the rows. Where they come in groups, whole groups are drawn, of the grouping that has fewest."""
+    if not table.groupings:
+        return table.take(rng.choice(table.rows, rows, replace=False))
+    grouping = min(table.groupings, key=lambda grouping: len(grouping.sizes))
+    turns = rng.permutation(len(grouping.sizes))[grouping.codes]
+    return table.take(np.sort(turns.argsort(kind="stable")[:rows]))
 
 
 def _consensus(votes: dict[Pair, Counter[int]], domain: Domain) -> Structure:

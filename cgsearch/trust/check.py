@@ -1,5 +1,7 @@
 """Whether the model X = g(parents) + error, on a given graph, fits the table at all."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cgsearch.output.record import Check, NodeCheck, NodeFit
@@ -17,18 +19,25 @@ ALL_POINTS = 20_000  # in the charts of one report
 
 
 def check_model(table: Table, graph: Structure) -> tuple[Check | None, list[NodeFit]]:
-    """The check, or None if the rows are too few for one, and the fitted curves.
+    """The check, or None if too few rows are independent, and the fitted curves.
 
     The fits are by the default regressor, whichever one the search used: a failure should speak of the graph.
     """
     if table.rows < LEAST_ROWS:
         return None, []
-    work = Workspace(table.take(slice(MOST_ROWS)), HeldOut())
+    independent = table
+    for place in range(len(table.groupings)):
+        independent = independent.take(independent.groupings[place].firsts)
+    testable = independent.rows >= LEAST_ROWS
+    work = Workspace(replace(independent if testable else table, groupings=()).take(slice(MOST_ROWS)), HeldOut())
     ancestors = [reach(parents, graph.parents) for parents in graph.parents]
     errors = graph_errors(work, graph, ancestors)
     points = int(np.clip(ALL_POINTS // (len(graph.arrows) + graph.size), 30, 150))
     children = [node for node in range(graph.size) if graph.parents[node]]
     fits = {node: describe_fit(work, graph.family(node), errors[node].logged, points) for node in children}
+    charts = [fit.charts for fit in fits.values()]
+    if not testable:
+        return None, charts
     worst = worst_tests(work.table, graph, ancestors, errors, {node: fit.fitted for node, fit in fits.items()})
     nodes = [
         NodeCheck(
@@ -42,4 +51,4 @@ def check_model(table: Table, graph: Structure) -> tuple[Check | None, list[Node
         for node, name in enumerate(table.names)
         for test in [worst.get(node)]
     ]
-    return Check(rows=work.table.rows, level=LEVEL, nodes=nodes), [fit.charts for fit in fits.values()]
+    return Check(rows=work.table.rows, level=LEVEL, nodes=nodes), charts

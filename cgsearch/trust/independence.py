@@ -9,16 +9,14 @@ That is an HSIC with low-rank kernels whose eigenvalues are equal, so its null l
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
 from scipy.special import chdtrc
 
-from cgsearch.arrays import Array, normal_scores, standardise
+from cgsearch.arrays import DEGREE, Array, RankPolynomials, normal_scores, standardise
 from cgsearch.structure import Structure, reach
 from cgsearch.table import Table
 from cgsearch.trust.held_out import Errors, clip_tails
 
 TRIM = 0.01
-DEGREE = 4
 BATCH = 128  # nodes tested in one matrix product
 
 
@@ -58,20 +56,6 @@ def worst_tests(
         node: Worst(1 - (1 - float(chdtrc(DEGREE, statistic))) ** count, partner, in_spread)
         for node, (statistic, partner, in_spread) in largest.items()
     }
-
-
-class RankPolynomials:
-    """Centred, orthonormal polynomials of a vector's ranks, one a row. Ties fall in a fresh random order each time."""
-
-    def __init__(self, rows: int) -> None:
-        self._polynomials = np.linalg.qr(legvander(np.linspace(-1, 1, rows), DEGREE))[0].T[1:]
-        self._rng = np.random.default_rng(0)
-
-    def __call__(self, values: Array) -> Array:
-        shuffled = self._rng.permutation(len(values))
-        features = np.empty_like(self._polynomials)
-        features[:, shuffled[values[shuffled].argsort(kind="stable")]] = self._polynomials
-        return features
 
 
 def _given(graph: Structure, errors: list[Errors], node: int) -> list[int]:

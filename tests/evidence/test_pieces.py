@@ -15,6 +15,7 @@ from cgsearch.scores.covariance import fit_precision
 from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.nodes import explain
+from cgsearch.scores.evidence.scale import fit_unequal
 from cgsearch.scores.evidence.targets import untie
 from cgsearch.structure import Family
 from cgsearch.table import Table
@@ -93,7 +94,7 @@ def test_a_weighted_fit_is_closer_where_the_noise_is_small():
     target = np.sin(2 * x) + spread * noise
     work, quiet = workspace(x, target), x < -1
     plain = work.regress(target - target.mean(), (0,))
-    weighted = work.regressor.fit_weighted(work, target - target.mean(), (0,), spread)
+    weighted = fit_unequal(work, target - target.mean(), (0,), spread)
     misfit = [(fit.errors - spread * noise)[quiet].std() for fit in (plain, weighted)]
     assert misfit[1] < misfit[0] / 3
 

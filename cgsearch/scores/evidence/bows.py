@@ -70,5 +70,5 @@ def joint_errors(work: Workspace, bowed: Bowed) -> dict[int, Array]:
 
 @cached
 def _explained(work: Workspace, family: Family, parents: Nodes) -> Array:
-    scores = error_scores(work, family).astype(float)
+    scores = error_scores(work, family, None).astype(float)
     return scores - work.regress(scores, parents).errors

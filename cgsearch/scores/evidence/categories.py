@@ -8,17 +8,19 @@ from scipy.linalg import helmert
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 from scipy.special import log_softmax, ndtri
 
-from cgsearch.arrays import Array
-from cgsearch.regressors.basis import feature_groups
+from cgsearch.arrays import Array, standardise
+from cgsearch.regressors.basis import feature_groups, principal_functions
 from cgsearch.regressors.interactions import interacting, surface_groups
+from cgsearch.scores.evidence.groups import Effect, predict_groups, running_surprises, varying
 from cgsearch.scores.evidence.numbers import Explained
-from cgsearch.structure import Family
+from cgsearch.structure import Family, Nodes
 from cgsearch.workspace import Workspace
 
 MOST_CLASSES = 12  # rarer categories are scored as one
 WEIGHTS_PER_CURVE = 40  # shared among the classes
 WEIGHTS_PER_SURFACE_PARENT = 48
 FIRST_RIDGE, LEAST_RIDGE, MOST_RIDGE = 0.2, 2e-3, 1e4
+MOST_CONTRASTS = 3  # between the classes, that a group's traits may shift
 RIDGE_UPDATES = 3
 MOST_STEPS = 25
 ROUGHLY, CLOSELY = 3.0, 0.2  # twice the nats that a further Newton step would gain
@@ -40,20 +42,44 @@ def explain_categories(work: Workspace, family: Family) -> Explained:
     observed = classes == np.arange(classes.max() + 1)[:, None]
     if len(observed) == 1:  # in a sample of the rows
         observed = np.vstack([observed, ~observed])
-    groups = [np.ones((1, len(rows)))]
-    for parent in family.parents:
+    parents, features, cost = varying(work.table, family.parents), list[Array](), 0.0
+    nats, chances = _fit(work, observed, parents, features)
+    if parents != family.parents:
+        features, cost = _trait_features(work, observed - chances, family.parents)
+        nats, chances = _fit(work, observed, parents, features)
+    offsets = np.random.default_rng([family.node, 1]).uniform(size=len(rows))
+    errors = ndtri((chances.cumsum(axis=0)[classes, rows] - offsets * chances[classes, rows]).clip(1e-9, 1 - 1e-9))
+    for grouping in work.table.groupings:
+        features += running_surprises(grouping, observed, chances)
+        nats, errors = _fit(work, observed, parents, features).nats - cost, Effect.fit(grouping, errors)(errors)
+    # The constant keeps this on the scale of a number's term: nats gained over knowing nothing.
+    return Explained(nats + len(rows) * log(len(observed)), errors)
+
+
+def _trait_features(work: Workspace, surprises: Array, parents: Nodes) -> tuple[list[Array], float]:
+    """What the traits among the parents predict of how far each group's classes stray from their chances; its cost."""
+    features, total = [], 0.0
+    for grouping in filter(lambda grouping: set(grouping.traits) & set(parents), work.table.groupings):
+        means = grouping.means(surprises)
+        for contrast in principal_functions(means - means.mean(axis=1, keepdims=True), MOST_CONTRASTS):
+            predicted, cost = predict_groups(work, grouping, standardise(contrast), parents)
+            features.append(predicted[None, grouping.codes])
+            total += cost
+    return features, total
+
+
+def _fit(work: Workspace, observed: Array, parents: Nodes, more_features: list[Array]) -> _Logistic:
+    groups = [np.ones((1, work.table.rows)), *more_features]
+    for parent in parents:
         line, *curves = feature_groups(work, parent)
         groups += [line, *(curve[: WEIGHTS_PER_CURVE // len(observed)] for curve in curves)]
     best = _logistic(groups, observed)
-    if len(family.parents) > 1:
-        joined = {node for left in (observed - best.chances)[1:] for node in interacting(work, left, family.parents)}
+    if len(parents) > 1:
+        joined = {node for left in (observed - best.chances)[1:] for node in interacting(work, left, parents)}
         if joined:
             surface = surface_groups(work, tuple(sorted(joined)), WEIGHTS_PER_SURFACE_PARENT // len(observed))
             best = max(best, _logistic(groups + surface, observed), key=lambda model: model.nats)
-    offsets = np.random.default_rng([family.node, 1]).uniform(size=len(rows))
-    quantiles = best.chances.cumsum(axis=0)[classes, rows] - offsets * best.chances[classes, rows]
-    # The constant keeps this on the scale of a number's term: nats gained over knowing nothing.
-    return Explained(best.nats + len(rows) * log(len(observed)), ndtri(quantiles.clip(1e-9, 1 - 1e-9)))
+    return best
 
 
 def _classes(codes: Array) -> Array:

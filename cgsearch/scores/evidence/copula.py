@@ -17,16 +17,20 @@ SHRINK = 1 - 1e-4  # keeps identical errors finite
 
 
 def dependence(work: Workspace, component: Component) -> float:
-    """The nats gained over independent errors, under a Gaussian copula with the component's Markov graph."""
-    return _copula([error_scores(work, family) for family in component.families], component.local_links)
+    """The nats gained over independent errors, under a Gaussian copula with the component's Markov graph.
+
+    Where a trait is among them, there is one error for each group.
+    """
+    grouping = work.table.grouping_of(*(family.node for family in component.families))
+    return _copula([error_scores(work, family, grouping) for family in component.families], component.local_links)
 
 
 def bowed_dependence(work: Workspace, bowed: Bowed) -> float:
     """The same with the nodes fitted jointly, where that is better."""
     families, alone = bowed.component.families, dependence(work, bowed.component)
-    if not (refitted := joint_errors(work, bowed)):
+    if work.table.grouping_of(*(family.node for family in families)) or not (refitted := joint_errors(work, bowed)):
         return alone
-    scores, change = [error_scores(work, family) for family in families], 0.0
+    scores, change = [error_scores(work, family, None) for family in families], 0.0
     for place, errors in refitted.items():
         change += log_likelihood(errors) - log_likelihood(explain(work, families[place]).errors) - REFIT_PRICE
         scores[place] = normal_scores(errors)

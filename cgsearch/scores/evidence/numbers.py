@@ -7,7 +7,8 @@ import numpy as np
 from cgsearch.arrays import Array
 from cgsearch.regressors.base import Fit
 from cgsearch.scores.evidence.density import efficient_errors, gaussian_likelihood, grouped_gain, log_likelihood
-from cgsearch.scores.evidence.scale import discount, fit_scale
+from cgsearch.scores.evidence.groups import varying, without_groups
+from cgsearch.scores.evidence.scale import discount, fit_scale, fit_unequal
 from cgsearch.scores.evidence.targets import Target, targets
 from cgsearch.structure import Family, Nodes
 from cgsearch.workspace import Workspace
@@ -45,13 +46,15 @@ def explain_numbers(work: Workspace, family: Family) -> Explained:
 
     A sharp density turns the slightest change in f into nats, so it makes each parent pay for that luck.
     """
-    parents = family.parents
-    best = _best(*(_model(work, g, parents, work.regress(g.values, parents)) for g in targets(work, family.node)))
+    options, parents = targets(work, family.node), varying(work.table, family.parents)
+    if work.table.groupings:
+        options = tuple(without_groups(work, target, family.parents) for target in options)
+    best = _best(*(_model(work, g, parents, work.regress(g.values, parents)) for g in options))
     if parents:
         best = _sharpened(work, _reweighted(work, best, parents), parents)
     categories = [work.table.column(parent) for parent in parents if work.table.levels[parent]]
     gain = max([0.0, *(grouped_gain(best.errors, codes) for codes in categories)])
-    return Explained(best.nats + gain - min(LUCK * best.shape, MOST_LUCK) * len(parents), best.errors)
+    return Explained(best.nats + gain - min(LUCK * best.shape, MOST_LUCK) * len(family.parents), best.errors)
 
 
 def _model(work: Workspace, target: Target, parents: Nodes, fit: Fit) -> _Model:
@@ -76,7 +79,7 @@ def _reweighted(work: Workspace, model: _Model, parents: Nodes) -> _Model:
         if not wild and (model.scale is None or np.log(model.scale).std() < UNEVEN):
             break
         spread *= 1 if model.scale is None else model.scale
-        if not (fit := work.regressor.fit_weighted(work, model.target.values, parents, spread)):
+        if not (fit := fit_unequal(work, model.target.values, parents, spread)):
             break
         before, model = model.nats, _best(model, _model(work, model.target, parents, fit))
         if model.nats < before + WORTH_ANOTHER_REFIT:

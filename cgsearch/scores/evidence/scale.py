@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cgsearch.arrays import Array, normal_scores
+from cgsearch.regressors.base import Fit
 from cgsearch.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, smooth_functions
 from cgsearch.regressors.ridge import fit_ridge
+from cgsearch.scores.evidence.groups import Effect
 from cgsearch.structure import Nodes
 from cgsearch.workspace import Workspace
 
@@ -30,6 +32,15 @@ def discount(errors: Array) -> Array:
     return np.maximum(1, sizes / (WILD * np.partition(sizes, len(sizes) // 2)[len(sizes) // 2] + 1e-12))
 
 
+def fit_unequal(work: Workspace, target: Array, parents: Nodes, spread: Array) -> Fit | None:
+    """Weighted least squares, for errors in proportion to `spread`; None if the regressor cannot weigh rows."""
+    precision = (spread.min() / spread).astype(np.float32)
+    precision /= np.sqrt(np.mean(precision * precision))
+    shares = precision * precision / len(precision)
+    fit = work.regressor.fit_weighted(work, target, parents, lambda x: (x - (x @ shares)[..., None]) * precision)
+    return fit and Fit(fit.errors - fit.errors @ shares, fit.cost)
+
+
 def fit_scale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> Scale | None:
     """A scale s for the errors e; None where one scale serves all rows.
 
@@ -37,6 +48,8 @@ def fit_scale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> 
     signal. It has mean 0, so the Jacobian Π 1/s is 1.
     """
     size = _log_size(errors)
+    for grouping in work.table.groupings:  # or a parent that tells the groups apart would learn the size in each
+        size = Effect.fit(grouping, size)(size)
     total, single = float(size @ size), size.astype(np.float32)
     hinted = [parent for parent in parents if np.square(coarse_basis(work, parent) @ single).sum() > HINT * total]
     if not hinted:

@@ -1,0 +1,25 @@
+"""How far a node's errors are from independent of its parents, as its model takes them to be."""
+
+import numpy as np
+
+from cgsearch.arrays import RankPolynomials
+from cgsearch.scores.evidence.groups import by_group
+from cgsearch.scores.evidence.nodes import explain
+from cgsearch.structure import Family
+from cgsearch.workspace import Workspace
+
+CHANCE = 25.0  # χ² on 16 degrees of freedom passes this once in 14
+
+
+def misfit(work: Workspace, family: Family) -> float:
+    """The nats that a freer model would still gain, at the least.
+
+    For each parent, n Σ (φⱼᵀψₖ)² is χ², where φ and ψ are polynomials of the ranks of the errors and of the parent.
+    Half of its excess over chance estimates n times their mutual information.
+    """
+    if grouping := work.table.grouping_of(family.node):
+        work = by_group(work, grouping)
+    ranks = RankPolynomials(work.table.rows)
+    errors = ranks(explain(work, family).errors)
+    statistics = [work.table.rows * np.square(errors @ ranks(work.table.column(p)).T).sum() for p in family.parents]
+    return float(sum(max(statistic - CHANCE, 0) for statistic in statistics)) / 2

@@ -1,0 +1,106 @@
+"""What the rows of a group share counts once."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, strategies as st
+from scipy.stats import multivariate_normal
+
+import cgsearch
+from cgsearch.grouping import Grouping
+from cgsearch.scores.evidence.groups import Effect
+from cgsearch.tables import prepare
+from cgsearch.trust.bootstrap import resampled
+
+
+def independent_columns(groups, size, seed):
+    """Traits, and columns whose level, spread or odds differ by group. None depends on another."""
+    rng = np.random.default_rng(seed)
+    group = np.arange(groups).repeat(1 + rng.poisson(size, groups))
+    rows, normal = len(group), rng.standard_normal
+    columns = {
+        "a": normal(groups)[group],
+        "b": rng.exponential(size=groups).round(2)[group],
+        "c": rng.uniform(-1, 1, groups).round(2)[group],
+        "kind": rng.choice(["one", "two", "three"], groups)[group],
+        "level": normal(rows) + normal(groups)[group],
+        "spread": normal(rows) * np.exp(0.4 * normal(groups))[group],
+        "odds": rng.logistic(size=rows) + 1.5 * normal(groups)[group] > 0,
+        "x": normal(rows),
+    }
+    return pd.DataFrame(columns), group, rng
+
+
+@pytest.mark.parametrize(("groups", "size"), [(12, 40), (25, 12), (100, 4)])
+def test_sharing_a_group_makes_no_edge(groups, size):
+    data, _, _ = independent_columns(groups, size, seed=0)
+    assert len(cgsearch.learn(data).edges) == 0
+
+
+def test_taken_as_independent_the_same_rows_do_make_edges():
+    assert len(cgsearch.learn(independent_columns(25, 12, seed=0)[0], groups=[]).edges) > 3
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_effects_are_found_among_traits_among_rows_and_from_one_to_the_other(seed):
+    data, group, rng = independent_columns(100, 6, seed)
+
+    def noise(between, within):
+        return between * rng.normal(size=100)[group] + within * rng.normal(size=len(data))
+
+    data["trait"] = np.sin(1.5 * data.a) + data.a / 2 + noise(0.3, 0)
+    data["shifted"] = 2 * np.cos(1.5 * data.a) + 1.5 * np.tanh(data.level) + noise(0.5, 0.6)
+    data["tilted"] = (2 + 2 * data.c + noise(0.3, 0)) * np.tanh(data.x) + noise(1, 0.4)
+    data["event"] = rng.logistic(size=len(data)) + 3 * data.c + noise(0.5, 0) > 0
+    found = cgsearch.learn(data).graph
+    expected = cgsearch.Graph.parse(
+        "a -> trait; a -> shifted; level -> shifted; x -> tilted; c -> tilted; c -> event"
+    ).directed
+    assert {frozenset(edge) for edge in found.directed + found.undirected} == set(map(frozenset, expected))
+    assert set(found.directed) >= set(expected) - {("c", "event")}
+
+
+def test_a_slope_of_its_own_in_each_group_is_not_put_down_to_a_trait():
+    data, group, rng = independent_columns(25, 30, seed=1)
+    data["y"] = (1 + rng.normal(size=25))[group] * data.x + 0.5 * rng.normal(size=len(data))
+    assert [{edge.source, edge.target} for edge in cgsearch.learn(data).edges.itertuples()] == [{"x", "y"}]
+
+
+@pytest.mark.parametrize("sloped", [False, True])
+def test_an_effect_gives_the_dense_gaussian_likelihood(sloped):
+    rng = np.random.default_rng(0)
+    grouping = Grouping.of(rng.integers(0, 40, 300), ())
+    direction = rng.normal(size=300) if sloped else np.ones(300)
+    errors = 2 * rng.normal(size=40)[grouping.codes] * direction + rng.normal(size=300)
+    effect = Effect.fit(grouping, errors, direction)
+    ratio = (effect.kept[0] ** -2 - 1) / effect.weights[0]
+    covariance = np.eye(300) + ratio * np.equal.outer(grouping.codes, grouping.codes) * np.outer(direction, direction)
+    weights = np.linalg.solve(covariance, direction)
+    dense = multivariate_normal(direction * (weights @ errors) / (weights @ direction), covariance).logpdf(errors)
+    assert multivariate_normal(np.zeros(300)).logpdf(effect(errors)) + np.log(effect.kept).sum() == pytest.approx(dense)
+    assert ratio == pytest.approx(4, rel=0.5)
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(-9, 9)), min_size=1, max_size=30))
+def test_a_grouping_agrees_with_pandas(rows):
+    labels, values = np.array(rows).T
+    grouping, plain = Grouping.of(labels, ()), pd.Series(values).groupby(labels, sort=False)
+    np.testing.assert_array_equal(grouping.codes, plain.ngroup())
+    np.testing.assert_allclose(grouping.means(values), plain.mean())
+    np.testing.assert_array_equal(values[grouping.firsts], plain.first())
+    np.testing.assert_array_equal(grouping.earlier(values), plain.cumsum() - values)
+
+
+def test_a_resample_takes_whole_groups():
+    table = prepare(independent_columns(25, 12, seed=0)[0]).table
+    sample = resampled(table, 200, np.random.default_rng(0))
+    whole, drawn = (pd.Series(part.column(0)).value_counts() for part in (table, sample))
+    assert sample.rows == 200 and (drawn != whole[drawn.index]).sum() <= 1
+
+
+def test_the_model_check_tests_one_row_of_each_group(tmp_path):
+    assert cgsearch.learn(independent_columns(100, 4, seed=0)[0]).record.check.rows == 100
+    data, _, rng = independent_columns(12, 40, seed=0)
+    few = cgsearch.learn(data.assign(y=np.sin(2 * data.x) + 0.3 * rng.normal(size=len(data))))
+    few.save(tmp_path / "report.html")
+    assert few.record.check is None and [fit.node for fit in few.record.fits] == ["y"]
