@@ -41,6 +41,8 @@ class Engine:
         """(graphs tried, score) at each new best."""
         self.deadline = deadline
         """On the clock of `time.monotonic`."""
+        self.findings: dict[Hashable, Any] = {}
+        """What a search has worked out from many scores, for whoever needs it next."""
         self._score = problem.score
         self._table = problem.table
         self._executor = executor

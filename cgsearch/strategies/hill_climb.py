@@ -11,6 +11,7 @@ from cgsearch.strategies.climb import LEAST_GAIN, ascend
 from cgsearch.strategies.kicks import Kick, kicks
 from cgsearch.strategies.projection import project
 from cgsearch.strategies.repair import repair
+from cgsearch.strategies.rivals import contest
 from cgsearch.structure import Structure
 
 SAMPLE_ROWS = 2000  # a table over twice as long is searched on this many rows first
@@ -29,18 +30,21 @@ class HillClimb(Strategy):
     def search(self, engine: Engine) -> None:
         if not self.escapes:
             ascend(engine, engine.domain, engine.domain.start())
-        elif engine.rows > 2 * SAMPLE_ROWS:
-            _summit(engine, self._best_summit(engine.sample(SAMPLE_ROWS)), set())
+            return
+        failed: set[Hashable] = set()
+        if engine.rows > 2 * SAMPLE_ROWS:
+            graph = _summit(engine, self._best_summit(engine.sample(SAMPLE_ROWS), set()), failed)
         else:
-            self._best_summit(engine)
+            graph = self._best_summit(engine, failed)
+        while better := [rival.graph for rival in contest(engine, graph).rivals if rival.loss < -LEAST_GAIN]:
+            graph = _summit(engine, _best(engine, better), failed)
 
-    def _best_summit(self, engine: Engine) -> Structure:
+    def _best_summit(self, engine: Engine, failed: set[Hashable]) -> Structure:
         domain = engine.domain
         first = [*domain.stages(), domain][0]
         restarts = min(8, 2**9 >> domain.size) if self.restarts is None else self.restarts
         orders = [None, *(engine.rng.permutation(domain.size).tolist() for _ in range(restarts))]
         starts = dict.fromkeys(ascend(engine, first, first.start(), order) for order in orders)
-        failed: set[Hashable] = set()
         return _best(engine, [_summit(engine, start, failed) for start in starts])
 
 

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 import cgsearch
 from cgsearch.grouping import Grouping
-from cgsearch.scores.evidence.groups import Effect
+from cgsearch.scores.evidence.effects import Direction, Effect
 from cgsearch.tables import prepare
 from cgsearch.trust.bootstrap import resampled
 
@@ -72,12 +72,13 @@ def test_an_effect_gives_the_dense_gaussian_likelihood(sloped):
     grouping = Grouping.of(rng.integers(0, 40, 300), ())
     direction = rng.normal(size=300) if sloped else np.ones(300)
     errors = 2 * rng.normal(size=40)[grouping.codes] * direction + rng.normal(size=300)
-    effect = Effect.fit(grouping, errors, direction)
+    effect = Effect.fit(Direction(grouping, direction if sloped else None), errors)
     ratio = (effect.kept[0] ** -2 - 1) / effect.weights[0]
     covariance = np.eye(300) + ratio * np.equal.outer(grouping.codes, grouping.codes) * np.outer(direction, direction)
     weights = np.linalg.solve(covariance, direction)
-    dense = multivariate_normal(direction * (weights @ errors) / (weights @ direction), covariance).logpdf(errors)
-    assert multivariate_normal(np.zeros(300)).logpdf(effect(errors)) + np.log(effect.kept).sum() == pytest.approx(dense)
+    mean = 0 if sloped else (weights @ errors) / weights.sum()
+    dense = multivariate_normal(np.full(300, mean), covariance).logpdf(errors)
+    assert multivariate_normal(np.zeros(300)).logpdf(effect(errors)) + effect.log_jacobian == pytest.approx(dense)
     assert ratio == pytest.approx(4, rel=0.5)
 
 

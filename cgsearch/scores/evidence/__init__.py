@@ -22,6 +22,7 @@ from cgsearch.workspace import Workspace
 LINK_SHARE = 0.8
 DECISIVE_SHARE = 0.075
 TIE_SHARE = 1.5
+UNLIKE_MODELS = 0.5  # nats a group: about what a shape and a scale can gain over a Gaussian
 UNSEEN_MISFIT = 1.5  # for each nat of misfit that a test finds
 
 
@@ -64,13 +65,15 @@ class Evidence(Score):
 
         The share rises for a nearly exact relation, whose errors are mostly the fit's own, and for ties, which favour
         the tied column as the cause. Links are cheap by choice, so what a rival pays to give them up does not count.
+        A trait's errors may have any shape, but a group's random effect may not, so between the two a rival needs more.
         """
         draws = table.draws(*pair)
         share = max(
             DECISIVE_SHARE * max(evidence / draws, 1), *(TIE_SHARE * chance_of_tie(table, node) for node in pair)
         )
         discount = self._link_price(table, draws) * (1 / LINK_SHARE - 1)
-        return max(DECISIVE, self._arrow_price(table, draws), share * evidence) + discount * max(links_lost, 0)
+        unlike = UNLIKE_MODELS * draws * (table.grouping_of(pair[0]) is not table.grouping_of(pair[1]))
+        return max(DECISIVE, self._arrow_price(table, draws), share * evidence) + discount * max(links_lost, 0) + unlike
 
     def misfit(self, work: Workspace, family: Family) -> float:
         return UNSEEN_MISFIT * misfit(work, family) if family.parents else 0.0

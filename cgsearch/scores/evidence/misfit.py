@@ -3,7 +3,7 @@
 import numpy as np
 
 from cgsearch.arrays import RankPolynomials
-from cgsearch.scores.evidence.groups import by_group
+from cgsearch.scores.evidence.groups import by_group, varying
 from cgsearch.scores.evidence.nodes import explain
 from cgsearch.structure import Family
 from cgsearch.workspace import Workspace
@@ -21,5 +21,6 @@ def misfit(work: Workspace, family: Family) -> float:
         work = by_group(work, grouping)
     ranks = RankPolynomials(work.table.rows)
     errors = ranks(explain(work, family).errors)
-    statistics = [work.table.rows * np.square(errors @ ranks(work.table.column(p)).T).sum() for p in family.parents]
+    columns = map(work.table.column, varying(work.table, family.parents))  # a trait repeats, and χ² would not hold
+    statistics = [work.table.rows * np.square(errors @ ranks(column).T).sum() for column in columns]
     return float(sum(max(statistic - CHANCE, 0) for statistic in statistics)) / 2

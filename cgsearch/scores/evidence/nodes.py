@@ -8,7 +8,8 @@ from cgsearch.arrays import Array, normal_scores
 from cgsearch.errors import UserError
 from cgsearch.grouping import Grouping
 from cgsearch.scores.evidence.categories import explain_categories
-from cgsearch.scores.evidence.groups import by_group, directions, varying
+from cgsearch.scores.evidence.effects import directions
+from cgsearch.scores.evidence.groups import by_group, varying
 from cgsearch.scores.evidence.numbers import Explained, explain_numbers
 from cgsearch.structure import Family, Nodes
 from cgsearch.workspace import Workspace, cached
@@ -43,5 +44,4 @@ def error_views(work: Workspace, family: Family) -> Iterator[tuple[Workspace, Ar
     yield work, error_scores(work, family, None), varying(table, tuple(range(table.size))) if table.groupings else None
     for grouping in (grouping for grouping in table.groupings if grouping.traits):
         for direction in directions(work, grouping, varying(table, family.parents)):
-            sums = grouping.sums(explain(work, family).errors * (1 if direction is None else direction))
-            yield by_group(work, grouping), normal_scores(sums), grouping.traits
+            yield by_group(work, grouping), normal_scores(direction.sums(explain(work, family).errors)), grouping.traits

@@ -7,11 +7,11 @@ import numpy as np
 from cgsearch.arrays import Array
 from cgsearch.regressors.base import Fit
 from cgsearch.scores.evidence.density import efficient_errors, gaussian_likelihood, grouped_gain, log_likelihood
-from cgsearch.scores.evidence.groups import varying, without_groups
+from cgsearch.scores.evidence.groups import trait_gain, varying, without_groups
 from cgsearch.scores.evidence.scale import discount, fit_scale, fit_unequal
 from cgsearch.scores.evidence.targets import Target, targets
 from cgsearch.structure import Family, Nodes
-from cgsearch.workspace import Workspace
+from cgsearch.workspace import Workspace, cached
 
 UNEVEN = 0.45  # the standard deviation of the log scale at which a weighted fit is worth its time
 WILD_SHARE = 0.3  # likewise, the share of the squared error that is wild
@@ -46,15 +46,27 @@ def explain_numbers(work: Workspace, family: Family) -> Explained:
 
     A sharp density turns the slightest change in f into nats, so it makes each parent pay for that luck.
     """
-    options, parents = targets(work, family.node), varying(work.table, family.parents)
+    parents = varying(work.table, family.parents)
+    best = (_kept_fit if work.table.groupings else _fit)(work, Family(family.node, parents))
+    nats, errors = best.nats - min(LUCK * best.shape, MOST_LUCK) * len(parents), best.errors
+    if parents != family.parents and best.target.grouped_errors is not None:
+        gain, change = trait_gain(work, best.target.grouped_errors, family.parents)
+        nats, errors = nats + gain, errors + change / (1 if best.scale is None else best.scale)
+    return Explained(nats, errors)
+
+
+def _fit(work: Workspace, family: Family) -> _Model:
+    options, parents = targets(work, family.node), family.parents
     if work.table.groupings:
-        options = tuple(without_groups(work, target, family.parents) for target in options)
+        options = tuple(without_groups(work, target, parents) for target in options)
     best = _best(*(_model(work, g, parents, work.regress(g.values, parents)) for g in options))
     if parents:
         best = _sharpened(work, _reweighted(work, best, parents), parents)
     categories = [work.table.column(parent) for parent in parents if work.table.levels[parent]]
-    gain = max([0.0, *(grouped_gain(best.errors, codes) for codes in categories)])
-    return Explained(best.nats + gain - min(LUCK * best.shape, MOST_LUCK) * len(family.parents), best.errors)
+    return best._replace(nats=best.nats + max([0.0, *(grouped_gain(best.errors, codes) for codes in categories)]))
+
+
+_kept_fit = cached(_fit)  # for the families that differ only in traits
 
 
 def _model(work: Workspace, target: Target, parents: Nodes, fit: Fit) -> _Model:

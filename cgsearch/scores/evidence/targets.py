@@ -19,6 +19,8 @@ class Target(NamedTuple):
     """Σ log(d values / d x), for x the untied column at unit variance."""
     dither: float
     """The variance that parting the ties added."""
+    grouped_errors: Array | None = None
+    """Where random effects were taken out of the values, the errors that held them."""
 
 
 @cached
