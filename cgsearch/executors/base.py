@@ -15,6 +15,7 @@ from cgsearch.table import Table
 from cgsearch.workspace import DEFAULT_BUDGET, Cache, Workspace
 
 MOST_FAMILIES_NAMED = 10
+LARGEST_REUSED = 31 * 2**20  # bytes
 
 
 class WorkError(RuntimeError):
@@ -60,6 +61,8 @@ class Worker:
         self.problem = problem
         self.cache = Cache(problem.cache_bytes)
         self._workspaces: dict[int, Workspace] = {}
+        # Once it has freed a block this large, glibc reuses smaller ones. Else each fit pays to map its arrays anew.
+        np.empty(LARGEST_REUSED, np.uint8)
 
     def workspace(self, rows: int) -> Workspace:
         """The workspace of the table's first rows."""

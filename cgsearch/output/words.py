@@ -8,7 +8,7 @@ from cgsearch.wording import counted, listed, printable
 MEANINGS: dict[Reading, str] = {
     "cause": "changing the first changes the second",
     "dependent errors": "something outside the table, such as a hidden common cause, moves both",
-    "undecided": "the two are linked, but the data do not say how; the mark is only the best guess",
+    "undecided": "the two are linked, but the data do not say how, or how directly; the mark is only the best guess",
     "supplied": "required by your knowledge, whatever the data say",
 }
 COLOURS: dict[Reading, str] = {

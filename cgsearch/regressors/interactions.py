@@ -41,9 +41,9 @@ def surface_groups(work: Workspace, parents: Nodes, rank: int) -> list[Array]:
     centres = points[:, : min(rank * min(len(parents), MOST_PARENTS), work.table.rows // 4 + 1)]
     root, order, kept, _ = dpstrf(_gaussian_kernel(centres, centres, np.float64), tol=1e-5, lower=1)
     whitener = np.tril(dtrtri(root[:kept, :kept], lower=1)[0]).astype(np.float32)
-    functions = whitener @ _gaussian_kernel(centres[:, order[:kept] - 1], points, np.float32)
-    functions -= functions.mean(axis=1, keepdims=True)
-    return [functions[: kept // 3], functions[kept // 3 :]]
+    kernel, broad = _gaussian_kernel(centres[:, order[:kept] - 1], points, np.float32), kept // 3
+    kernel -= kernel.mean(axis=1, keepdims=True)
+    return [whitener[:broad, :broad] @ kernel[:broad], whitener[broad:] @ kernel]
 
 
 def _gaussian_kernel(a: Array, b: Array, dtype: type) -> Array:

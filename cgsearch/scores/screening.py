@@ -13,6 +13,7 @@ MOST_ROWS = 2000  # enough to rank candidates; statistics are scaled up to the w
 MOST_CANDIDATES = 30
 CHANCE = COARSE_FUNCTIONS / 2  # the nats that an unrelated column shows on average
 SLACK = 1.5  # nats for each parent past two: a flexible fit hides what a further parent would add
+DOUBT = 3.0  # how many times over a coarse fit may overstate what a parent is worth
 OCCAM = 10.0  # nats; about what a curve costs, and so what dropping it saves beside its price
 
 
@@ -41,11 +42,27 @@ def parent_prospects(
     excess = nats[:, 0] - CHANCE + np.maximum(nats[:, 1:] - 2 * CHANCE, 0).sum(axis=1)
     hopes = (CHANCE + excess * work.table.rows / rows + SLACK * max(len(parents) - 2, 0) - price).round(2)
     hopes[[family.node, *parents]] = 0
+    drops = zip(parents, (price + OCCAM - _losses(work, family) / DOUBT).round(2).tolist(), strict=True)
     if among is not None:
         hopes[np.isin(np.arange(len(hopes)), among, invert=True)] = 0
-        parents = [parent for parent in parents if parent in among]
     best = (-hopes).argsort(kind="stable")[:MOST_CANDIDATES].tolist()
-    return [(node, float(hopes[node])) for node in best if hopes[node] > 0] + [(p, price + OCCAM) for p in parents]
+    return [(node, float(hopes[node])) for node in best if hopes[node] > 0] + [
+        drop for drop in drops if among is None or drop[0] in among
+    ]
+
+
+def _losses(work: Workspace, family: Family) -> Array:
+    """For each parent, the nats that a least-squares fit on the coarse bases would lose without it."""
+    gram, count = _screen(work)[1], len(family.parents)
+    if not count:
+        return np.empty(0)
+    own = (np.array(family.parents)[:, None] * COARSE_FUNCTIONS + np.arange(COARSE_FUNCTIONS)).ravel()
+    cross = gram[family.node * COARSE_FUNCTIONS, own]
+    inverse = np.linalg.inv(gram[np.ix_(own, own)] + 1e-3 * np.eye(len(own)))
+    weights = (inverse @ cross).reshape(count, -1, 1)
+    blocks = inverse.reshape(count, COARSE_FUNCTIONS, count, -1)[range(count), :, range(count)]
+    removed = (weights * np.linalg.solve(blocks, weights)).sum(axis=(1, 2))
+    return work.table.rows / 2 * np.log1p(removed / max(1 - cross @ weights.ravel(), 1e-3))
 
 
 def link_prospects(errors: Array, price: float) -> list[Pair]:

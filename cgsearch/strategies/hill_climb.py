@@ -25,7 +25,7 @@ class HillClimb(Strategy):
     escapes: bool = True
     """With false, one plain greedy climb."""
     restarts: int | None = Field(None, ge=0)
-    """Further searches, each from a random order of the nodes. By default 8 up to six columns, and none from ten."""
+    """Further searches, each from a random order of the nodes. By default 16 up to six columns, and none from ten."""
 
     def search(self, engine: Engine) -> None:
         if not self.escapes:
@@ -42,7 +42,7 @@ class HillClimb(Strategy):
     def _best_summit(self, engine: Engine, failed: set[Hashable]) -> Structure:
         domain = engine.domain
         first = [*domain.stages(), domain][0]
-        restarts = min(8, 2**9 >> domain.size) if self.restarts is None else self.restarts
+        restarts = min(16, 3**9 // 3**domain.size) if self.restarts is None else self.restarts
         orders = [None, *(engine.rng.permutation(domain.size).tolist() for _ in range(restarts))]
         starts = dict.fromkeys(ascend(engine, first, first.start(), order) for order in orders)
         return _best(engine, [_summit(engine, start, failed) for start in starts])

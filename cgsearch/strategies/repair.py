@@ -24,7 +24,8 @@ class Repair(Climb):
     def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         self.focus &= _nodes(self.kick)
         if self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0:
-            return super().proposals(prospects)
+            needed = {frozenset((node, p)) for node in self.focus for p, hope in prospects[node] or () if hope < 0}
+            return [move for move in super().proposals(prospects) if move.marks or frozenset(move[:2]) not in needed]
         if self.kick[0].marks == LINK and len(self.kick) > 1:  # merged components have links to shed, hope or not
             return [move for move in super().proposals(prospects) if move.marks ^ self.graph.marks(*move[:2]) == LINK]
         return []
@@ -44,7 +45,9 @@ class Repair(Climb):
             return inf
         adjacent, optimism = self.graph.adjacent(node), OPTIMISM if self.kick[0].marks else 1  # a removal is no rival
         added = [hope for other, hope in prospects if other not in adjacent][:PARENTS_TRIED]
-        return sum(hope for other, hope in prospects if other in self.graph.parents[node]) + optimism * sum(added)
+        return sum(max(hope, 0) for other, hope in prospects if other in self.graph.parents[node]) + optimism * sum(
+            added
+        )
 
 
 def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kick]) -> list[Repair]:

@@ -30,7 +30,7 @@ def edges_of(graph: Structure) -> list[Move]:
 
 
 def contest(engine: Engine, graph: Structure) -> Contest:
-    """Remove each edge, and join its pair in every other way. The engine keeps the outcome."""
+    """Weigh each edge, and repair each kick. The engine keeps the outcome."""
     if (key := (Contest, engine.rows, graph)) not in engine.findings:
         engine.findings[key] = _contest(engine, graph)
     return engine.findings[key]
@@ -51,10 +51,13 @@ def _contest(engine: Engine, graph: Structure) -> Contest:
         misfit = fsum(misfits[node] for node in nodes if _inputs(graph, node) != _inputs(other, node))
         edges = (edge for a, b in pairs for edge in (Move(a, b, FORWARD), Move(b, a, FORWARD), Move(a, b, LINK)))
         lacked = [edge for edge in edges if graph.marks(*edge[:2]) & ~other.marks(*edge[:2]) & edge.marks]
-        margins = {edge: engine.margin(edge[:2], evidence.get(edge, 0), links_lost) + misfit for edge in lacked}
+        if climb.kick[0].marks:
+            margins = {edge: engine.margin(edge[:2], evidence.get(edge, 0), links_lost) + misfit for edge in lacked}
+        else:  # it asks whether an edge is needed, which misfit sways far less than a direction
+            margins = {edge: engine.margin(edge[:2], 0, 0) for edge in lacked}
         return Rival(other, -climb.gain, margins)
 
-    repairs = repair(engine, domain, graph, [kick for kick in kicks(domain, graph) if kick[0].marks])
+    repairs = repair(engine, domain, graph, kicks(domain, graph))
     rivals = list(map(judged, repairs))
     near = [rival.loss < WITHIN_REACH * max(rival.margins.values(), default=0) for rival in rivals]
     return Contest(evidence, [*rivals, *map(judged, follow_up(engine, list(compress(repairs, near))))])

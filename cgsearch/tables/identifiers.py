@@ -14,7 +14,7 @@ PERSON_WORDS = {"participant", "patient", "respondent", "subject"}
 """Likewise, as the whole name."""
 SERIAL_WORDS = {"index", "idx", "key", "no", "nr", "num", "number", "row", "rownames", "counter", "serial", "code"}
 UNIT_WORDS = {"#", "case", "obs", "observation", "record", "sample"}
-CLOCK_WORDS = {"date", "datetime", "time", "at", "ts", "epoch", "unix"}
+CLOCK_WORDS = {"date", "datetime", "day", "time", "at", "ts", "epoch", "unix"}
 
 FEWEST_COUNTED = 30  # rows, for 1, 2, 3, ... to be a row number under any name
 FEWEST_COUNTED_FROM_ANYWHERE = 500
@@ -73,7 +73,7 @@ def _is_clock(words: list[str], levels: Array) -> bool:
     if words[-1] not in CLOCK_WORDS or "timestamp" in words:
         return "timestamp" in words
     spans = [(1e9 * unit, 2.2e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
-    if words[-1].startswith("date") and "to" not in words:
+    if (words[-1].startswith("date") and "to" not in words) or words == ["day"]:
         spans += [(15_000, 60_000), (1900_00_00, 2100_00_00)]
     return any(low < levels[0] and levels[-1] < high for low, high in spans)
 

@@ -29,8 +29,7 @@ def weigh_edges(engine: Engine, graph: Structure) -> list[WeighedEdge]:
     way: an arrow may be needed only as long as another, which is itself in doubt, points as it does.
     """
     evidence, rivals = contest(engine, graph)
-    doubted = {edge for edge, nats in evidence.items() if nats < engine.margin(edge[:2], 0, 0)}
-    direction: dict[Move, float] = {}
+    doubted, direction = set[Move](), dict[Move, float]()
     for rival in rivals:
         for edge, margin in rival.margins.items():
             if rival.loss < margin:

@@ -51,6 +51,11 @@ def test_an_arrow_that_a_close_rival_does_without_is_undecided():
     assert weighed([(A, B), (C, B)], terms) == {(A, B): (2, False), (C, B): (150, False)}
 
 
+def test_an_arrow_is_undecided_if_another_parent_would_do_as_well():
+    terms = {(B, (A,)): 900, (C, (B,)): 100, (C, (A,)): 97, (C, (A, B)): 90}
+    assert [decided for _, decided in weighed([(A, B), (B, C)], terms).values()] == [True, False]
+
+
 def test_a_rival_is_followed_up_beyond_the_pair():
     """Once B is above A, it may be a parent of C, which a repair of the pair alone would not try."""
     terms = {(A, (C,)): 300, (B, (A,)): 100, (A, (B, C)): 380, (C, (B,)): 17}

@@ -72,7 +72,7 @@ class Evidence(Score):
             DECISIVE_SHARE * max(evidence / draws, 1), *(TIE_SHARE * chance_of_tie(table, node) for node in pair)
         )
         discount = self._link_price(table, draws) * (1 / LINK_SHARE - 1)
-        unlike = UNLIKE_MODELS * draws * (table.grouping_of(pair[0]) is not table.grouping_of(pair[1]))
+        unlike = min(UNLIKE_MODELS * draws, evidence) * (table.grouping_of(pair[0]) is not table.grouping_of(pair[1]))
         return max(DECISIVE, self._arrow_price(table, draws), share * evidence) + discount * max(links_lost, 0) + unlike
 
     def misfit(self, work: Workspace, family: Family) -> float:
