@@ -23,10 +23,14 @@ class Repair(Climb):
 
     def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         self.focus &= _nodes(self.kick)
-        if self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0:
+        hopeful = self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0
+        marks, *others = (move.marks for move in self.kick)
+        if marks & LINK and marks != LINK:  # a bow may do the work of any parent, whatever the prospects say
+            return [move for move in super().proposals(prospects) if hopeful or not move.marks]
+        if hopeful:
             needed = {frozenset((node, p)) for node in self.focus for p, hope in prospects[node] or () if hope < 0}
             return [move for move in super().proposals(prospects) if move.marks or frozenset(move[:2]) not in needed]
-        if self.kick[0].marks == LINK and len(self.kick) > 1:  # merged components have links to shed, hope or not
+        if marks == LINK and others:  # merged components have links to shed, hope or not
             return [move for move in super().proposals(prospects) if move.marks ^ self.graph.marks(*move[:2]) == LINK]
         return []
 
