@@ -63,7 +63,8 @@ class Score(Part):
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects | None:
         """Optional: the nodes worth trying as one more parent, best first, and the present parents.
 
-        Each comes with a cheap and hopeful guess of the gain from adding or dropping it.
+        Each comes with a cheap and hopeful guess of the gain from adding or dropping it. The repair after a kick
+        keeps a parent whose guess is below zero.
         """
         return None
 
