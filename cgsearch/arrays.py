@@ -65,6 +65,11 @@ def joint_codes(columns: Iterable[Array]) -> Array:
     return joint
 
 
+def count_distinct(*columns: Array) -> int:
+    """How many different rows these columns hold."""
+    return int(joint_codes(columns).max()) + 1
+
+
 def tame(values: Array) -> Array:
     """A vector with its wild values pulled in, in their order.
 

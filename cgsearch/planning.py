@@ -54,6 +54,8 @@ def announce(prepared: Prepared, problem: Problem, more: Iterable[str] = ()) -> 
     notices = [*prepared.notices, *more]
     if problem.table.rows < prepared.table.rows:
         notices.append(f"The score uses a random sample of {problem.table.rows:,} of the {prepared.table.rows:,} rows.")
+    if problem.table.groupings and not problem.score.knows_groups:
+        notices.append("This score takes the rows as independent all the same. The score 'evidence' does not.")
     for notice in notices:
         log.warning(printable(notice))
     return replace(prepared, notices=notices)

@@ -1,5 +1,6 @@
 """A clean, numeric table: all that regressors and scores know of the data."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -43,6 +44,15 @@ class Table:
     def take(self, rows: slice | Array) -> Self:
         groupings = tuple(Grouping.of(grouping.codes[rows], grouping.traits) for grouping in self.groupings)
         return replace(self, values=self.values[rows], groupings=groupings)
+
+    def without(self, nodes: Collection[int]) -> "Table":
+        if not nodes:
+            return self
+        kept = [node for node in range(self.size) if node not in nodes]
+        values = np.asfortranarray(self.values[:, kept])
+        values.setflags(write=False)
+        groupings = (Grouping(g.codes, tuple(kept.index(t) for t in g.traits if t in kept)) for g in self.groupings)
+        return Table(tuple(self.names[n] for n in kept), values, tuple(self.levels[n] for n in kept), tuple(groupings))
 
     def grouping_of(self, *nodes: int) -> Grouping | None:
         """Of the groupings in which one of these nodes is a trait, that with the fewest groups."""

@@ -23,7 +23,9 @@ from cgsearch.cli.options import (
 @click.option("--columns", metavar="A,B", multiple=True, callback=column_list, help="Use only these columns.")
 @click.option("--exclude", metavar="A,B", multiple=True, callback=column_list, help="Leave out these columns.")
 @click.option("--types", metavar="A=TYPE,...", multiple=True, callback=column_types, help="Each a number or category.")
-@click.option("--groups", metavar="A,B", multiple=True, callback=column_list, help="These label groups of rows.")
+@click.option(
+    "--groups", metavar="A,B", multiple=True, callback=column_list, help="These label groups of rows; '' for none."
+)
 @click.option("--knowledge", metavar="FILE", help="Tiers, and required and forbidden edges.")
 @click.option("--space", metavar="NAME", help="The graphs to search.  [default: cg]")
 @click.option("--strategy", metavar="NAME", help="How to search.  [default: hill-climb]")

@@ -1,7 +1,7 @@
 """What a score is."""
 
 from collections.abc import Collection, Hashable, Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 from cgsearch.part import Part
 from cgsearch.structure import Component, Family, Pair, Structure
@@ -19,6 +19,9 @@ class Score(Part):
     By default there is a term for each family and one for each connected set of errors: define `family` and
     `component`. To split a graph in another way, define `terms` and `value`.
     """
+
+    knows_groups: ClassVar[bool] = False
+    """Whether it allows for the table's `groupings`. If not, the user is told."""
 
     def check(self, table: Table) -> None:
         """Raise a `UserError` if this score cannot take the table."""

@@ -11,6 +11,8 @@ from cgsearch.workspace import Workspace, cached
 
 MOST_ROWS = 2000  # enough to rank candidates; statistics are scaled up to the whole table
 MOST_CANDIDATES = 30
+FEW_ROWS = 100
+LARGEST_TEAM = 4
 CHANCE = COARSE_FUNCTIONS / 2  # the nats that an unrelated column shows on average
 SLACK = 1.5  # nats for each parent past two: a flexible fit hides what a further parent would add
 DOUBT = 3.0  # how many times over a coarse fit may overstate what a parent is worth
@@ -42,6 +44,8 @@ def parent_prospects(
     excess = nats[:, 0] - CHANCE + np.maximum(nats[:, 1:] - 2 * CHANCE, 0).sum(axis=1)
     hopes = (CHANCE + excess * work.table.rows / rows + SLACK * max(len(parents) - 2, 0) - price).round(2)
     hopes[[family.node, *parents]] = 0
+    if rows <= FEW_ROWS and len(team := _team(functions[::COARSE_FUNCTIONS], errors, family, price, among)):
+        hopes[team] = np.maximum(hopes[team], 0.01)
     drops = zip(parents, (price + OCCAM - _losses(work, family) / DOUBT).round(2).tolist(), strict=True)
     if among is not None:
         hopes[np.isin(np.arange(len(hopes)), among, invert=True)] = 0
@@ -49,6 +53,19 @@ def parent_prospects(
     return [(node, float(hopes[node])) for node in best if hopes[node] > 0] + [
         drop for drop in drops if among is None or drop[0] in among
     ]
+
+
+def _team(lines: Array, errors: Array, family: Family, price: float, among: Nodes | None) -> list[int]:
+    """A few columns that gain their prices together, by forward selection. In few rows, none may do so alone."""
+    options = [node for node in among or range(len(lines)) if node != family.node and node not in family.parents]
+    left, lines, team, best = errors - errors.mean(), lines[options], [], (0.0, 0)
+    for size in range(1, min(LARGEST_TEAM, len(options)) + 1):
+        squares = (lines * lines).sum(axis=1) + 1e-3
+        team.append(int(((lines @ left) ** 2 / squares).argmax()))
+        unit = lines[team[-1]] / np.sqrt(squares[team[-1]])
+        left, lines = left - (left @ unit) * unit, lines - np.outer(lines @ unit, unit)
+        best = max(best, (len(left) / 2 * np.log(errors.var() / (left.var() + 1e-6)) - size * price / 2, size))
+    return [options[place] for place in team[: best[1]]]
 
 
 def _losses(work: Workspace, family: Family) -> Array:

@@ -12,6 +12,7 @@ from cgsearch.structure import BACKWARD, FORWARD, LINK, Move, Structure
 
 LEAST_GAIN = 1e-6  # anything smaller is rounding
 PARENTS_TRIED = 3  # new parents that one step tries for a node, where the score ranks them
+LARGEST_LEAP = 4
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Climb:
         for node in sorted(self.focus):
             adjacent = self.graph.adjacent(node)
             moves += filter(self.admits, self.changes(node, adjacent))
-            moves += self._new_parents(node, adjacent, prospects[node])
+            moves += self.new_parents(node, adjacent, prospects[node], PARENTS_TRIED)
             moves += filter(self.admits, self._new_links(node, adjacent))
         return list(dict.fromkeys(moves))
 
@@ -68,14 +69,14 @@ class Climb:
         self.gain += gain
         self.moves += moves
 
-    def _new_parents(self, node: int, adjacent: set[int], prospects: Prospects | None) -> Iterator[Move]:
+    def new_parents(self, node: int, adjacent: set[int], prospects: Prospects | None, most: int) -> Iterator[Move]:
         candidates = range(self.graph.size) if prospects is None else [other for other, _ in prospects]
         moves = (
             Move(other, node, FORWARD) if other < node else Move(node, other, BACKWARD)
             for other in candidates
             if other != node and other not in adjacent
         )
-        return islice(filter(self.admits, moves), None if prospects is None else PARENTS_TRIED)
+        return islice(filter(self.admits, moves), None if prospects is None else most)
 
     def _new_links(self, node: int, adjacent: set[int]) -> Iterator[Move]:
         if LINK in self.domain.space.marks:
@@ -110,5 +111,21 @@ def ascend(engine: Engine, domain: Domain, graph: Structure, order: Sequence[int
             engine.scores([climb.graph])
             advance(engine, [climb])
         if not climb.moves:
+            leap(engine, climb)
+        if not climb.moves:
             return graph
         graph = climb.graph
+
+
+def leap(engine: Engine, climb: Climb) -> None:
+    """Give a node its few likeliest new parents at once, where that gains though none of them does alone."""
+    graph, teams = climb.graph, []
+    for node, prospects in enumerate(engine.parent_prospects(list(map(graph.family, range(graph.size))))):
+        if prospects is not None:
+            moves = list(climb.new_parents(node, graph.adjacent(node), prospects, LARGEST_LEAP))
+            teams += [moves[:size] for size in range(2, len(moves) + 1)]
+    gains = engine.gains([(graph, moves) for moves in teams])
+    for gain, moves in sorted(zip(gains, teams, strict=True), key=lambda scored: -round(scored[0], DIGITS)):
+        if gain > LEAST_GAIN and climb.domain.contains(graph.apply(*moves)):
+            climb.make(moves, gain)
+            break

@@ -47,7 +47,7 @@ class Repair(Climb):
         """The most that other parents for a node might win back."""
         if prospects is None:
             return inf
-        adjacent, optimism = self.graph.adjacent(node), OPTIMISM if self.kick[0].marks else 1  # a removal is no rival
+        adjacent, optimism = self.graph.adjacent(node), OPTIMISM if self.kick[0].marks else 1  # few removals come close
         added = [hope for other, hope in prospects if other not in adjacent][:PARENTS_TRIED]
         return sum(max(hope, 0) for other, hope in prospects if other in self.graph.parents[node]) + optimism * sum(
             added

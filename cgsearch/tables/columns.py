@@ -20,6 +20,7 @@ TYPES = (NUMBER, CATEGORY)
 MOST_LEVELS = 60  # beyond this, text is a label of the row, not a category
 MOST_LEVELS_DECLARED = 300
 FEW_LEVELS = 12
+MOST_LABELS_FOLDED = 10_000  # more than this were not typed by hand
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
 
     labels, codes = _encode(raw)
     if len(labels) and np.mean([bool(cells.DATE.fullmatch(label)) for label in labels[:200].to_pylist()]) > 0.5:
-        return _dates(name, labels, codes) if declared else Column(name, "date", _repeating(labels, codes))
+        return _dates(name, labels, codes) if declared else Column(name, "date", np.empty(0))
     numbers = cells.parse_numbers(_without_unit(labels), mark)
     others = np.flatnonzero(np.isnan(numbers)).tolist()
     texts = labels.to_pylist() if others else []
@@ -63,10 +64,18 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
     return _categories(name, labels, codes, declared)
 
 
-def read_labels(sheet: Sheet, place: int, name: str) -> Column:
-    """A column that only names groups of rows."""
+def read_labels(sheet: Sheet, place: int) -> Array:
+    """Codes for a column that only names groups of rows, in the order of its labels, and -1 where missing."""
     raw = sheet.cells[place]
-    return Column(name, "identifier", raw.astype(float) if isinstance(raw, np.ndarray) else _ranks(*_encode(raw)))
+    if isinstance(raw, np.ndarray):
+        return np.where(np.isnan(raw), -1, np.unique(raw, return_inverse=True)[1])
+    labels, codes = _encode(raw)
+    if len(labels) == len(codes):  # no groups, so their order does not matter
+        return np.full(len(codes), -1)
+    if len(labels) > MOST_LABELS_FOLDED:
+        return np.append(cells.to_floats(pc.rank(labels)).astype(int), -1)[codes]
+    keys = np.array(["" if text in cells.MISSING else _folded(text) for text in labels.to_pylist()], object)
+    return np.append(np.where(keys == "", -1, np.unique(keys, return_inverse=True)[1]), -1)[codes]
 
 
 def as_categories(column: Column) -> Column:
@@ -113,19 +122,9 @@ def _encode(text: Text) -> tuple[Text, Array]:
     return encoded.dictionary, np.nan_to_num(cells.to_floats(encoded.indices), nan=-1).astype(int)
 
 
-def _repeating(labels: Text, codes: Array) -> Array:
-    """The ranks of text that repeats enough to name groups of rows; else nothing."""
-    return _ranks(labels, codes) if 2 * len(labels) <= len(codes) else np.empty(0)
-
-
-def _ranks(labels: Text, codes: Array) -> Array:
-    """Codes that do not depend on the order of the rows, with NaN where missing."""
-    return np.append(cells.to_floats(pc.rank(labels)), np.nan)[codes]
-
-
 def _categories(name: str, labels: Text, codes: Array, declared: str | None) -> Column:
     if not declared and len(labels) > 10 * MOST_LEVELS:
-        return Column(name, "text", _repeating(labels, codes))
+        return Column(name, "text", np.empty(0))
     texts = labels.to_pylist()
     keys = [None if text in cells.MISSING else _folded(text) for text in texts]
     uses = np.bincount(codes[codes >= 0], minlength=len(texts))

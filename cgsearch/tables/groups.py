@@ -1,131 +1,121 @@
 """Finds rows that come in groups: by a label that repeats, or by columns that repeat their values together."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.special import chdtr, fdtrc
 
-from cgsearch.arrays import Array, joint_codes, normal_scores
+from cgsearch.arrays import Array, count_distinct, joint_codes
 from cgsearch.grouping import Grouping
 from cgsearch.structure import Nodes
 from cgsearch.table import Table
+from cgsearch.tables.columns import FEW_LEVELS
+from cgsearch.tables.identifiers import is_key_name
+from cgsearch.tables.traits import are_even, are_lookups, fixed_by_label, fixed_by_number, would_mislead
 from cgsearch.wording import counted, listed
 
 SAMPLE_ROWS = 20_000  # groups that hardly repeat within this many rows are too many to mislead a fit
-GROUPS_COMPARED, ROWS_COMPARED = 200, 5
-FEWEST_VARIED = 7  # groups in which a column would vary by chance, for it to be telling that it does not
-MOST_VARIED = 0.25  # as a share of those; a trait varies where two groups happen to share a key
-MOST_GROUPS = 0.6  # for each row
-FEWEST_TURNS = 10
-ROUGH = 1 / 3  # turns for each value of the key; random values make 2/3
-FINE = 0.55  # values for each value of the key; a formula with one more input, of two values, leaves half
-CHANCE = 1e-4
+FEWEST_GROUPS = 7  # of more than one row
+MOST_KEYS = 0.6  # for each row; a column with more values repeats too seldom to show groups without a label
+NEARLY_ALL = 0.9
 
 
-class Grouped(NamedTuple):
-    table: Table
-    """With its groupings, and without the categories that only name the groups."""
-    notices: list[str]
+def group_rows(
+    table: Table, labels: Mapping[str, Array], declared: bool, keep: Collection[str]
+) -> tuple[Table, list[str]]:
+    """The table with its groupings, and a notice for each.
 
-
-def group_rows(table: Table, labels: Mapping[str, Array], declared: bool, keep: Collection[str]) -> Grouped:
-    """Find the groupings. `labels` are columns that are no nodes; if they are `declared`, nothing else makes groups.
-
+    `labels` are columns that are no nodes, with -1 where missing. If they are `declared`, nothing else makes groups.
     A category that names the groups would stand in for all their traits, so it goes, unless it is in `keep`.
     """
-    found = _find(table, labels, declared, keep)
-    namers = {node for grouping in found.values() for node in _namers(grouping.codes, grouping.traits, table)}
-    nodes = [node for node in range(table.size) if node not in namers or table.names[node] in keep]
-    groupings, notices = [], []
-    for name, grouping in found.items():
-        traits = [node for node in grouping.traits if node in nodes]
-        groupings.append(Grouping(grouping.codes, tuple(map(nodes.index, traits))))
-        by = [name] * (name in labels) + [table.names[node] for node in grouping.traits if node not in traits]
-        notice = f"The rows come in {counted(len(grouping.sizes), 'group')}" + f" by {listed(by)}" * bool(by)
-        notices.append(notice + f", each with its own {listed([table.names[t] for t in traits])}" * bool(traits) + ".")
-    if len(nodes) < table.size:
-        names, levels = tuple(table.names[node] for node in nodes), tuple(table.levels[node] for node in nodes)
-        table = Table(names, np.asfortranarray(table.values[:, nodes]), levels)
-        table.values.setflags(write=False)
-    return Grouped(replace(table, groupings=tuple(groupings)), notices)
-
-
-def _find(table: Table, labels: Mapping[str, Array], declared: bool, keep: Collection[str]) -> dict[str, Grouping]:
-    """The groupings, each under the name of the column that shows it. No column is a trait of two."""
-    sample = table.take(slice(SAMPLE_ROWS))
-    numbers = {name: table.column(node) for node, name in enumerate(table.names) if not table.levels[node]}
-    found: dict[str, Grouping] = {}
+    finder = _Finder(table, table.take(slice(SAMPLE_ROWS)), keep)
     # A trait belongs to the widest labelled groups that fix it. Without labels, the finest key shows the groups best.
-    for keys, sign, telling in [(labels, 1, _matters), ({} if declared else numbers, -1, _are_lookups)]:
-        counts = {name: _count(column[:SAMPLE_ROWS]) for name, column in keys.items()}
-        for name in sorted(keys, key=lambda name: (sign * counts[name], name)):
-            key = keys[name][:SAMPLE_ROWS]
-            repeats = FEWEST_VARIED <= counts[name] <= sample.rows * MOST_GROUPS
-            if not (declared or repeats) or any(_is_known(key, known) for known in found.values()):
-                continue
-            taken = {node for known in found.values() for node in known.traits}
-            traits = tuple(node for node in _fixed_by(key, sample) if node not in taken)
-            namers = _namers(key, traits, sample)
-            is_node = any(table.names[node] in keep for node in namers)  # which accounts for all that a group shares
-            if declared or (not is_node and telling(key, tuple(sorted({*traits} - namers)), sample)):
-                found[name] = Grouping.of(joint_codes([keys[name], *map(table.column, traits)]), traits)
-    return found
+    for name in sorted(labels, key=lambda name: (labels[name].max(), name)):
+        finder.try_label(name, labels[name], declared)
+    if not declared:
+        counts = [count_distinct(column) for column in finder.sample.values.T]
+        for node in sorted(range(table.size), key=lambda node: -counts[node]):
+            if FEWEST_GROUPS <= counts[node] <= MOST_KEYS * finder.sample.rows:
+                (finder.try_category if table.levels[node] else finder.try_number)(node)
+    return replace(table, groupings=tuple(finder.groupings)).without(finder.namers), finder.notices
 
 
-def _namers(key: Array, traits: Nodes, table: Table) -> set[int]:
-    """The traits that have a category for nearly every group."""
-    return {node for node in traits if len(table.levels[node]) >= max(0.9 * _count(key), FEWEST_VARIED)}
+@dataclass
+class _Finder:
+    table: Table
+    sample: Table
+    keep: Collection[str]
+    groupings: list[Grouping] = field(default_factory=list)
+    namers: set[int] = field(default_factory=set)
+    notices: list[str] = field(default_factory=list)
+
+    def try_label(self, name: str, labels: Array, declared: bool) -> None:
+        key = _filled(labels, np.arange(len(labels)))
+        if not (declared or self._is_new(key[:SAMPLE_ROWS])):
+            return
+        traits, namers = self._free(key, fixed_by_label(key[:SAMPLE_ROWS], self.sample))
+        if declared or self._is_needed(key[:SAMPLE_ROWS], traits, namers):
+            if traits:  # or each row without a label would count them once more
+                key = _filled(labels, joint_codes(map(self.table.column, traits)))
+            self._add(key, traits, namers, name)
+
+    def try_category(self, node: int) -> None:
+        """Months or regions are causes in their own right, unless they are many and bring several traits along."""
+        key, is_key = self.sample.column(node), is_key_name(self.table.names[node])
+        if (is_key or len(self.table.levels[node]) > FEW_LEVELS) and self._is_new(key):
+            traits, namers = self._free(key, fixed_by_label(key, self.sample))
+            if len(traits) >= (1 if is_key else 2) and self._is_needed(key, traits, namers):
+                self._add(self.table.column(node), traits, namers)
+
+    def try_number(self, node: int) -> None:
+        key = self.sample.column(node)
+        traits, namers = self._free(key, fixed_by_number(key, self.sample))
+        if not (1 < len(traits) < self.table.size and self._is_new(key) and self._may_go(namers)):
+            return
+        # In a panel, the years cross the firms, however smoothly their traits run.
+        crosses = any(self._cells(key, known) > NEARLY_ALL * len(key) for known in self.groupings)
+        if are_lookups(key, traits, self.sample) or (crosses and are_even(joint_codes([key]))):
+            self._add(joint_codes(map(self.table.column, traits)), traits, namers)
+
+    def _is_new(self, key: Array) -> bool:
+        """Whether a key repeats, and is not the same throughout each group that is already known."""
+        repeats = int((np.bincount(joint_codes([key])) > 1).sum()) >= FEWEST_GROUPS
+        return repeats and all(self._cells(key, g) > count_distinct(g.codes[: len(key)]) for g in self.groupings)
+
+    def _cells(self, key: Array, known: Grouping) -> int:
+        return count_distinct(key, known.codes[: len(key)])
+
+    def _free(self, key: Array, fixed: Nodes) -> tuple[Nodes, Nodes]:
+        """Those not yet taken: the traits, and the columns that have a category for nearly every group."""
+        free = [node for node in fixed if not any(node in known.traits for known in self.groupings)]
+        fewest = max(NEARLY_ALL * count_distinct(key[:SAMPLE_ROWS]), FEWEST_GROUPS) if free else 0
+        namers = tuple(node for node in free if len(self.table.levels[node]) >= fewest)
+        return tuple(node for node in free if node not in namers), namers
+
+    def _is_needed(self, key: Array, traits: Nodes, namers: Nodes) -> bool:
+        return self._may_go(namers) and would_mislead(key, traits, namers, self.sample)
+
+    def _may_go(self, namers: Nodes) -> bool:
+        """One that stays is a cause like any other, and accounts for all that a group shares."""
+        return not any(self.table.names[node] in self.keep for node in namers)
+
+    def _add(self, key: Array, traits: Nodes, namers: Nodes, label: str | None = None) -> None:
+        names, dropped = self.table.names, [node for node in namers if self._may_go((node,))]
+        self.groupings.append(grouping := Grouping.of(key, tuple(sorted(traits + namers))))
+        self.namers.update(dropped)
+        by = f" by {label}" if label else ""
+        each = f", each with its own {listed([names[node] for node in traits])}" if traits else ""
+        self.notices.append(f"The rows come in {counted(len(grouping.sizes), 'group')}{by}{each}.")
+        if dropped:
+            self.notices.append(
+                f"Left out, as it only names those groups: {listed([names[node] for node in dropped])}."
+                " To keep it as a variable, make it a category with --types."
+            )
 
 
-def _count(*columns: Array) -> int:
-    return int(joint_codes(columns).max()) + 1
-
-
-def _is_known(key: Array, known: Grouping) -> bool:
-    """Whether a key is the same throughout each group that is already known."""
-    codes = known.codes[: len(key)]
-    return _count(key, codes) == _count(codes)
-
-
-def _fixed_by(key: Array, table: Table) -> Nodes:
-    """The columns that vary among rows with the same key far more seldom than they do among other rows."""
-    groups = Grouping.of(key, ())
-    compared = np.flatnonzero(groups.sizes > 1)[:GROUPS_COMPARED]
-    places = np.minimum(np.arange(ROWS_COMPARED), groups.sizes[compared, None] - 1) + groups.starts[compared, None]
-    varied, by_chance = (np.ptp(table.values[rows], axis=1) > 0 for rows in (groups.order[places], places))
-    fixed = by_chance.sum(axis=0) >= np.maximum(FEWEST_VARIED, varied.sum(axis=0) / MOST_VARIED)
-    return tuple(np.flatnonzero(fixed).tolist())
-
-
-def _matters(key: Array, traits: Nodes, table: Table) -> bool:
-    """Whether some column differs between the groups, by an F-test on its ranks."""
-    groups = Grouping.of(key, traits)
-    between, within = len(groups.sizes) - 1, table.rows - len(groups.sizes)
-    share = max(groups.sizes @ groups.means(normal_scores(column)) ** 2 for column in table.values.T) / table.rows
-    return bool(traits or fdtrc(between, within, share / max(1 - share, 1e-9) * within / between) < CHANCE / table.size)
-
-
-def _are_lookups(key: Array, traits: Nodes, table: Table) -> bool:
-    """Whether a column of numbers fixes others as a town's area fixes its tax rate, and not by a formula.
-
-    A formula of one column, such as its logarithm or its bracket, seldom turns as that column rises. A formula of
-    several, such as a price times a count, may fix each of them, but it has far more values than any. So two traits
-    must each tell most groups apart, unless the groups are too even in size to have come about by chance.
-    """
-    firsts = np.unique(key, return_index=True)[1]
-    turns = {node: _turns(table.column(node)[firsts]) for node in traits}
-    rough = [node for node in traits if turns[node] > ROUGH * len(firsts)]
-    if sum(turns[node] for node in rough) < FEWEST_TURNS or len(traits) == table.size:
-        return False
-    repeats = (
-        np.bincount(joint_codes(map(table.column, traits))) - 1
-    )  # by chance, their variance is at least their mean
-    are_even = chdtr(len(repeats) - 1, len(repeats) * repeats.var() / repeats.mean()) < CHANCE
-    return bool(are_even or max(_count(table.column(node)) for node in rough) > FINE * len(firsts))
-
-
-def _turns(values: Array) -> int:
-    steps = np.diff(values)
-    return int(np.count_nonzero(np.diff(np.sign(steps[steps != 0]))))
+def _filled(labels: Array, kinds: Array) -> Array:
+    """A row without a label joins a labelled row of its kind, or else the other rows of its kind."""
+    known = labels >= 0
+    stand_ins = labels.max() + 1 + np.arange(kinds.max() + 1)
+    stand_ins[kinds[known]] = labels[known]
+    return np.where(known, labels, stand_ins[kinds])

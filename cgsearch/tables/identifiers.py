@@ -44,12 +44,21 @@ def _by_effect(counter: Column, others: list[Column]) -> Column:
     return replace(counter, kind="identifier")
 
 
+def is_key_name(name: str) -> bool:
+    words = _words(name)
+    return bool(KEY_WORDS & {words[0], words[-1]}) or (len(words) == 1 and words[0] in PERSON_WORDS)
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [name]
+
+
 def _by_name(column: Column) -> Column:
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", column.name)] or [column.name]
-    keyed = bool(KEY_WORDS & {words[0], words[-1]}) or (len(words) == 1 and words[0] in PERSON_WORDS)
+    words, keyed = _words(column.name), is_key_name(column.name)
     serial = words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in UNIT_WORDS)
     if column.kind != NUMBER:
-        many = column.kind == "text" or len(column.labels) > FEW_LEVELS
+        numbered = all(re.search(r"\d", label) for label in column.labels)  # a `subject` may be maths or history
+        many = column.kind == "text" or (numbered and len(column.labels) > FEW_LEVELS)
         return replace(column, kind="identifier") if keyed and many else column
     if not (keyed or serial or "timestamp" in words or words[-1] in CLOCK_WORDS):
         return column

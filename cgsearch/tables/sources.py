@@ -121,7 +121,9 @@ def _from_frame(data: Any) -> Sheet:
 
 
 def _frame_cells(column: Any) -> Array | Text:
-    if column.dtype.kind in "fiu":
+    if column.dtype.kind == "f" or (
+        column.dtype.kind in "iu" and not column.abs().gt(2**53).any()
+    ):  # long ids stay exact
         return column.to_numpy(float, na_value=np.nan)
     if column.dtype.kind == "m":
         return column.dt.total_seconds().to_numpy(float, na_value=np.nan)

@@ -60,6 +60,28 @@ def test_effects_are_found_among_traits_among_rows_and_from_one_to_the_other(see
     assert set(found.directed) >= set(expected) - {("c", "event")}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_traits_that_gain_only_together_are_found(seed):
+    rng, town = np.random.default_rng(seed), np.arange(20).repeat(20)
+    traits = rng.uniform(-1, 1, (20, 3))[town]
+    data = pd.DataFrame(traits, columns=list("abc")).assign(y=3 * traits.sum(axis=1) + rng.normal(size=400))
+    assert set(cgsearch.learn(data).graph.directed) == {("a", "y"), ("b", "y"), ("c", "y")}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ranks_that_agree_in_a_few_groups_are_no_proof_of_a_hidden_cause(seed):
+    run = np.arange(8).repeat(40)
+    data = pd.DataFrame({"run": run, "dose": run, "y": run + np.random.default_rng(seed).normal(size=320)})
+    assert list(cgsearch.learn(data, groups="run").graph.directed) == [("dose", "y")]
+
+
+def test_a_score_that_ignores_groups_says_so():
+    data = independent_columns(25, 4, seed=0)[0][["a", "b", "x"]]
+    for score, told in [("gaussian-bic", True), ("evidence", False)]:
+        notices = cgsearch.learn(data, score=score, regressor="linear").record.notices
+        assert any("as independent all the same" in notice for notice in notices) == told
+
+
 def test_a_slope_of_its_own_in_each_group_is_not_put_down_to_a_trait():
     data, group, rng = independent_columns(25, 30, seed=1)
     data["y"] = (1 + rng.normal(size=25))[group] * data.x + 0.5 * rng.normal(size=len(data))

@@ -43,6 +43,7 @@ DAYS = pd.date_range("2024-01-01", periods=40)
         ("day", DAYS.strftime("%d.%m.%Y"), "date"),
         ("day", DAYS.strftime("%b %d, %Y %I:%M %p"), "date"),
         ("date", DAYS.strftime("%Y%m%d").astype(int), "date"),
+        ("day", 45292 + 2 * ROWS, "date"),
         ("timestamp", RNG.random(40).cumsum(), "date"),
         ("created_at", 1.7e9 + ROWS**2, "date"),
         ("remark", [f"note, number {row}\nsecond line" for row in ROWS], "text"),

@@ -44,8 +44,40 @@ def test_a_category_that_names_the_groups_is_their_label_unless_its_type_is_give
     data = HOUSES.assign(town=[f"town {chr(65 + t // 26)}{chr(65 + t % 26)}" for t in TOWN])
     prepared = prepare(data)
     assert prepared.left_out == {"town": "identifier"} and prepared.nodes == tuple(HOUSES)
-    assert "The rows come in 30 groups by town, each with its own area, coast, tax." in prepared.notices
-    assert groupings(data, types={"town": "category"}) == []
+    assert any(notice.startswith("Left out, as it only names those groups: town.") for notice in prepared.notices)
+    assert groupings(data, types={"town": "category"}) == groupings(data, columns=list(data)) == []
+    assert groupings(data.drop(columns="tax")) == [(30, ["area", "coast"])]
+
+
+def test_a_few_subjects_with_traits_are_groups_but_months_and_school_subjects_are_causes():
+    few = HOUSES[TOWN < 10].drop(columns="tax").assign(subject_id=TOWN[TOWN < 10])
+    assert groupings(few) == [(10, ["area", "coast"])]
+    month = np.arange(240) % 12
+    sales = {"month": [f"month {chr(65 + m)}" for m in month], "quarter": month // 3, "summer": abs(month - 6) < 2}
+    assert groupings(pd.DataFrame(sales).assign(sales=np.sin(month) + RNG.normal(size=240))) == []
+    assert "subject" in prepare(HOUSES[["price"]].assign(subject=[chr(65 + t % 14) * 3 for t in TOWN])).nodes
+
+
+def test_a_few_large_groups_among_single_rows_are_found():
+    customer = np.r_[np.arange(10).repeat(50), np.arange(10, 1000)]
+    data = pd.DataFrame({"customer_id": [f"c{c}" for c in customer], "age": RNG.normal(size=1000)[customer]})
+    data["income"], data["spend"] = RNG.normal(size=1000)[customer], RNG.normal(size=len(customer))
+    assert groupings(data) == [(1000, ["age", "income"])]
+
+
+def test_a_column_that_changes_within_some_labelled_groups_is_no_trait():
+    patient, visit = np.indices((200, 5)).reshape(2, -1)
+    smoker = (RNG.random(200) < 0.5)[patient] ^ ((patient < 30) & (visit > 2))
+    data = pd.DataFrame({"patient_id": patient, "smoker": smoker, "y": RNG.normal(size=1000)})
+    assert groupings(data.assign(rare=np.arange(1000) % 250 == 7)) == [(200, [])]
+
+
+def test_a_balanced_experiment_is_grouped_only_if_its_runs_differ_beyond_their_factors():
+    factors = np.indices((2, 2, 2, 2)).reshape(4, -1).T.repeat(10, axis=0)
+    run = np.arange(16).repeat(10)
+    data = pd.DataFrame(factors, columns=list("abcd")).assign(run_id=run, y=factors.sum(axis=1) + RNG.normal(size=160))
+    assert groupings(data) == groupings(data[data.a == 0].drop(columns="a")) == []
+    assert groupings(data.assign(y=data.y + 2 * RNG.normal(size=16)[run])) == [(16, list("abcd"))]
 
 
 def test_declared_groups_replace_those_found():
@@ -57,10 +89,33 @@ def test_declared_groups_replace_those_found():
         prepare(data, groups=["plaec"])
 
 
-def test_a_row_without_a_label_is_a_group_of_its_own():
-    labels = np.where(np.arange(len(TOWN)) % 50, TOWN, np.nan)
-    [(count, _)] = groupings(HOUSES.assign(place=labels), groups=["place"])
-    assert count == 30 + np.isnan(labels).sum()
+def test_three_declared_groups_have_traits():
+    assert groupings(HOUSES.assign(site=TOWN % 3, beds=(TOWN % 3) ** 2), groups="site") == [(3, ["beds"])]
+
+
+@pytest.mark.parametrize("labels", [0, np.nan, np.arange(len(TOWN))], ids=["one", "missing", "all different"])
+def test_declared_labels_that_make_no_groups_are_refused(labels):
+    with pytest.raises(UserError, match="'place' makes no groups"):
+        prepare(HOUSES.assign(place=labels), groups=["place"])
+
+
+def test_a_table_of_nothing_but_names_for_its_groups_is_refused():
+    group = np.arange(10).repeat(5)
+    names = pd.DataFrame({"code": [f"c{g}" for g in group], "name": [f"n{g}" for g in group], "place": group})
+    with pytest.raises(UserError, match="0 columns"):
+        prepare(names, groups="place")
+
+
+def test_labels_keep_all_their_digits_and_ignore_case():
+    spelt = [f"town{t}".title() if row % 2 else f"town{t}" for row, t in enumerate(TOWN)]
+    for labels in (10**18 + TOWN, spelt):
+        assert groupings(HOUSES.assign(place=labels), groups=["place"]) == [(30, ["area", "coast", "tax"])]
+
+
+def test_a_row_without_a_label_joins_the_group_with_its_traits_or_stands_alone():
+    data = HOUSES.assign(place=np.where(np.arange(len(TOWN)) % 5, TOWN, np.nan))
+    assert groupings(data, groups=["place"]) == [(30, ["area", "coast", "tax"])]
+    assert groupings(data, groups=["place"], columns=["price", "age"]) == [(30 + data.place.isna().sum(), [])]
 
 
 def test_a_panel_has_two_groupings():
@@ -69,6 +124,7 @@ def test_a_panel_has_two_groupings():
     size, founded, oil, rate, sales = rng.normal(size=(5, 500))
     data = {"size": size[firm], "founded": founded[firm], "oil": oil[year], "rate": rate[year], "sales": sales}
     assert groupings(data) == [(25, ["founded", "size"]), (20, ["oil", "rate"])]
+    assert groupings(data | {"oil": year, "rate": 1.03**year})[1] == (20, ["oil", "rate"])
 
 
 def test_groups_do_not_depend_on_the_order_of_rows_or_columns():

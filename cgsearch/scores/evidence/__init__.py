@@ -30,6 +30,7 @@ class Evidence(Score):
     """The log marginal likelihood of the table in nats, with errors of any shape, less a price for each edge."""
 
     name = "evidence"
+    knows_groups = True
 
     penalty: float = Field(4.5, ge=0)
     """An arrow's price in nats, to which the log of the number of columns is added."""

@@ -1,6 +1,6 @@
 """The evidence that a connected set of errors depend on each other."""
 
-from math import log1p
+from math import e, log1p, sqrt
 
 import numpy as np
 
@@ -38,9 +38,13 @@ def bowed_dependence(work: Workspace, bowed: Bowed) -> float:
 
 
 def _copula(scores: list[Array], links: list[Pair]) -> float:
-    """-n/2 log|Σ|, for Σ the fitted correlation of the normal scores. On a tree, |Σ| = Π (1 - r²) over the links."""
+    """-n/2 log|Σ|, for Σ the fitted correlation of the normal scores. On a tree, |Σ| = Π (1 - r²) over the links.
+
+    The ranks of n rows agree by chance once in n!, so r is shrunk until no link gains more than log n!.
+    """
     rows = len(scores[0])
+    shrink = min(SHRINK, sqrt(max(1 - (e / rows) ** 2, 0)))
     if len(links) < len(scores):
-        return -rows / 2 * sum(log1p(-((SHRINK * float(scores[a] @ scores[b]) / rows) ** 2)) for a, b in links)
-    sample = correlations(np.array(scores, float), SHRINK)
+        return -rows / 2 * sum(log1p(-((shrink * float(scores[a] @ scores[b]) / rows) ** 2)) for a, b in links)
+    sample = correlations(np.array(scores, float), shrink)
     return rows / 2 * float(np.linalg.slogdet(fit_precision(sample, links, tolerance=1e-3))[1])

@@ -17,7 +17,7 @@ from cgsearch.workspace import Workspace
 RATIOS = np.r_[0, np.logspace(-3, 5, 65)]  # of var u to var e
 SHAPES = 2  # functions of a parent in which groups may differ
 LEAST_VARIED = 0.05  # the part of such a function's spread that must lie within groups
-SLOPE_PRICE = 4.0
+PRICE = 4.0  # of an effect's variance; one that gains less is as good as absent
 
 
 class Direction(NamedTuple):
@@ -100,19 +100,19 @@ class Effects:
     errors: Array
     """With the effects taken out."""
     cost: float
-    """The price of the slopes, less the log Jacobian."""
+    """The price of the effects, less the log Jacobian."""
 
     @classmethod
     def fit(cls, options: Sequence[Direction], errors: Array, choose: bool = True) -> Self:
         """With `choose`, only the slopes that are worth their price."""
         used, cost = [], 0.0
         for direction in options:
-            effect, price = Effect.fit(direction, errors), 0.0 if direction.values is None else SLOPE_PRICE
+            effect = Effect.fit(direction, errors)
             left = effect(errors)
             gain = gaussian_likelihood(left) - gaussian_likelihood(errors) + effect.log_jacobian
-            if not (choose and price) or gain > price:
+            if direction.values is None or gain > PRICE or not choose:
                 used.append(effect)
-                errors, cost = left, cost + price
+                errors, cost = left, cost + min(max(gain, 0), PRICE)
         steps = used.copy()
         for first in used[:-1]:  # it was fitted while the later effects still passed for e
             steps.append(Effect.fit(first.direction, errors))
