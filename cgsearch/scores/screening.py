@@ -11,7 +11,7 @@ from cgsearch.workspace import Workspace, cached
 
 MOST_ROWS = 2000  # enough to rank candidates; statistics are scaled up to the whole table
 MOST_CANDIDATES = 30
-FEW_ROWS = 100
+FEW_ROWS = 100  # in more, a parent that matters shows alone
 LARGEST_TEAM = 4
 CHANCE = COARSE_FUNCTIONS / 2  # the nats that an unrelated column shows on average
 SLACK = 1.5  # nats for each parent past two: a flexible fit hides what a further parent would add
@@ -46,13 +46,11 @@ def parent_prospects(
     hopes[[family.node, *parents]] = 0
     if rows <= FEW_ROWS and len(team := _team(functions[::COARSE_FUNCTIONS], errors, family, price, among)):
         hopes[team] = np.maximum(hopes[team], 0.01)
-    drops = zip(parents, (price + OCCAM - _losses(work, family) / DOUBT).round(2).tolist(), strict=True)
-    if among is not None:
-        hopes[np.isin(np.arange(len(hopes)), among, invert=True)] = 0
-    best = (-hopes).argsort(kind="stable")[:MOST_CANDIDATES].tolist()
-    return [(node, float(hopes[node])) for node in best if hopes[node] > 0] + [
-        drop for drop in drops if among is None or drop[0] in among
-    ]
+    considered = np.ones(len(hopes), bool) if among is None else np.isin(np.arange(len(hopes)), among)
+    best = (-hopes * considered).argsort(kind="stable")[:MOST_CANDIDATES].tolist()
+    hopes[parents] = (price + OCCAM - _losses(work, family) / DOUBT).round(2)
+    nodes = [node for node in best if hopes[node] > 0 and node not in parents] + parents
+    return [(node, float(hopes[node])) for node in nodes if considered[node]]
 
 
 def _team(lines: Array, errors: Array, family: Family, price: float, among: Nodes | None) -> list[int]:

@@ -36,8 +36,8 @@ class HillClimb(Strategy):
             graph = _summit(engine, self._best_summit(engine.sample(SAMPLE_ROWS), set()), failed)
         else:
             graph = self._best_summit(engine, failed)
-        while better := [rival.graph for rival in contest(engine, graph).rivals if rival.loss < -LEAST_GAIN]:
-            graph = _summit(engine, _best(engine, better), failed)
+        while (winner := _winner(engine, graph)) != graph:
+            graph = _summit(engine, winner, failed)
 
     def _best_summit(self, engine: Engine, failed: set[Hashable]) -> Structure:
         domain = engine.domain
@@ -78,6 +78,11 @@ def _kicked(engine: Engine, start: Structure, failed: set[Hashable]) -> Structur
             [gain] = engine.gains([(graph, climb.moves)])
             graph = changed if gain > LEAST_GAIN else graph
     return graph
+
+
+def _winner(engine: Engine, graph: Structure) -> Structure:
+    """The graph, unless one of the rivals by which its edges will be judged is better."""
+    return _best(engine, [graph, *(rival.graph for rival in contest(engine, graph).rivals if rival.loss < -LEAST_GAIN)])
 
 
 def _surroundings(graph: Structure, kick: Kick) -> Hashable:

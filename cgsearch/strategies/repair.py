@@ -49,9 +49,8 @@ class Repair(Climb):
             return inf
         adjacent, optimism = self.graph.adjacent(node), OPTIMISM if self.kick[0].marks else 1  # few removals come close
         added = [hope for other, hope in prospects if other not in adjacent][:PARENTS_TRIED]
-        return sum(max(hope, 0) for other, hope in prospects if other in self.graph.parents[node]) + optimism * sum(
-            added
-        )
+        dropped = [hope for other, hope in prospects if other in self.graph.parents[node] and hope > 0]
+        return sum(dropped) + optimism * sum(added)
 
 
 def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kick]) -> list[Repair]:

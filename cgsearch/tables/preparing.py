@@ -10,14 +10,7 @@ from cgsearch.arrays import Array
 from cgsearch.errors import UserError
 from cgsearch.table import Table
 from cgsearch.tables.choosing import choose_columns
-from cgsearch.tables.columns import (
-    CATEGORY,
-    CONSTANT,
-    NUMBER,
-    Column,
-    as_categories,
-    count_up_to_three,
-)
+from cgsearch.tables.columns import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
 from cgsearch.tables.groups import group_rows
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, too_small
 from cgsearch.tables.order import row_order

@@ -22,6 +22,7 @@ from cgsearch.tables.delimited import read_text
 from cgsearch.tables.limits import MOST_BYTES, check_size
 from cgsearch.tables.sheet import Sheet
 
+LARGEST_EXACT = 2**53  # larger whole numbers go as text, since as floats two identifiers might become one
 SHEET_OF_BOOK = re.compile(r"(.*\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
 
 
@@ -96,7 +97,8 @@ def _arrow_cells(column: Any) -> Array | Text:
         column = column.dictionary_decode()
     if pa.types.is_duration(column.type):
         column = column.cast(pa.int64())
-    if any(test(column.type) for test in (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)):
+    is_exact = pa.types.is_integer(column.type) and (pc.max(column).as_py() or 0) <= LARGEST_EXACT
+    if is_exact or pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
         return to_floats(column)
     try:
         return column.cast(pa.string())
@@ -121,9 +123,7 @@ def _from_frame(data: Any) -> Sheet:
 
 
 def _frame_cells(column: Any) -> Array | Text:
-    if column.dtype.kind == "f" or (
-        column.dtype.kind in "iu" and not column.abs().gt(2**53).any()
-    ):  # long ids stay exact
+    if column.dtype.kind == "f" or (column.dtype.kind in "iu" and not column.gt(LARGEST_EXACT).any()):
         return column.to_numpy(float, na_value=np.nan)
     if column.dtype.kind == "m":
         return column.dt.total_seconds().to_numpy(float, na_value=np.nan)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import cgsearch
@@ -109,7 +110,8 @@ def test_a_table_of_nothing_but_names_for_its_groups_is_refused():
 def test_labels_keep_all_their_digits_and_ignore_case():
     spelt = [f"town{t}".title() if row % 2 else f"town{t}" for row, t in enumerate(TOWN)]
     for labels in (10**18 + TOWN, spelt):
-        assert groupings(HOUSES.assign(place=labels), groups=["place"]) == [(30, ["area", "coast", "tax"])]
+        for data in (HOUSES.assign(place=labels), pa.table(HOUSES.assign(place=labels))):
+            assert groupings(data, groups=["place"]) == [(30, ["area", "coast", "tax"])]
 
 
 def test_a_row_without_a_label_joins_the_group_with_its_traits_or_stands_alone():

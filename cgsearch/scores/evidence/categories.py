@@ -8,10 +8,10 @@ from scipy.linalg import helmert
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 from scipy.special import log_softmax, ndtri
 
-from cgsearch.arrays import Array, standardise
-from cgsearch.regressors.basis import feature_groups, principal_functions
+from cgsearch.arrays import Array
+from cgsearch.regressors.basis import feature_groups
 from cgsearch.regressors.interactions import interacting, surface_groups
-from cgsearch.scores.evidence.groups import predict_groups, running_surprises, varying, without_shifts
+from cgsearch.scores.evidence.groups import running_surprises, trait_features, varying, without_shifts
 from cgsearch.scores.evidence.numbers import Explained
 from cgsearch.structure import Family, Nodes
 from cgsearch.workspace import Workspace
@@ -20,7 +20,6 @@ MOST_CLASSES = 12  # rarer categories are scored as one
 WEIGHTS_PER_CURVE = 40  # shared among the classes
 WEIGHTS_PER_SURFACE_PARENT = 48
 FIRST_RIDGE, LEAST_RIDGE, MOST_RIDGE = 0.2, 2e-3, 1e4
-MOST_CONTRASTS = 3  # between the classes, that a group's traits may shift
 RIDGE_UPDATES = 3
 MOST_STEPS = 25
 ROUGHLY, CLOSELY = 3.0, 0.2  # twice the nats that a further Newton step would gain
@@ -37,6 +36,8 @@ def explain_categories(work: Workspace, family: Family) -> Explained:
 
     The errors are randomised quantile residuals Φ⁻¹(P(class < c) + u P(class = c)), with u uniform. They are standard
     normal when the model holds, so they enter a copula like any others.
+
+    Where rows come in groups, traits and the group's earlier rows enter as further features.
     """
     classes, rows = _classes(work.table.column(family.node)), np.arange(work.table.rows)
     observed = classes == np.arange(classes.max() + 1)[:, None]
@@ -45,7 +46,7 @@ def explain_categories(work: Workspace, family: Family) -> Explained:
     parents, features, cost = varying(work.table, family.parents), list[Array](), 0.0
     nats, chances = _fit(work, observed, parents, features)
     if parents != family.parents:
-        features, cost = _trait_features(work, observed - chances, family.parents)
+        features, cost = trait_features(work, observed - chances, family.parents)
         nats, chances = _fit(work, observed, parents, features)
     offsets = np.random.default_rng([family.node, 1]).uniform(size=len(rows))
     errors = ndtri((chances.cumsum(axis=0)[classes, rows] - offsets * chances[classes, rows]).clip(1e-9, 1 - 1e-9))
@@ -53,18 +54,6 @@ def explain_categories(work: Workspace, family: Family) -> Explained:
         nats, errors = _fit(work, observed, parents, features + running).nats - cost, without_shifts(work.table, errors)
     # The constant keeps this on the scale of a number's term: nats gained over knowing nothing.
     return Explained(nats + len(rows) * log(len(observed)), errors)
-
-
-def _trait_features(work: Workspace, surprises: Array, parents: Nodes) -> tuple[list[Array], float]:
-    """What the traits among the parents predict of how far each group's classes stray from their chances; its cost."""
-    features, total = [], 0.0
-    for grouping in filter(lambda grouping: set(grouping.traits) & set(parents), work.table.groupings):
-        means = grouping.means(surprises)
-        for contrast in principal_functions(means - means.mean(axis=1, keepdims=True), MOST_CONTRASTS):
-            predicted, cost = predict_groups(work, grouping, standardise(contrast), parents)
-            features.append(predicted[None, grouping.codes])
-            total += cost
-    return features, total
 
 
 def _fit(work: Workspace, observed: Array, parents: Nodes, more_features: list[Array]) -> _Logistic:

@@ -10,15 +10,17 @@ Were a trait free to enter f, or the size of e, it would learn each group by hea
 import numpy as np
 from scipy.linalg import helmert
 
-from cgsearch.arrays import Array, tame
+from cgsearch.arrays import Array, standardise, tame
 from cgsearch.grouping import Grouping
+from cgsearch.regressors.basis import principal_functions
 from cgsearch.scores.evidence.effects import Direction, Effects, directions
 from cgsearch.scores.evidence.targets import Target
 from cgsearch.structure import Nodes
 from cgsearch.table import Table
 from cgsearch.workspace import Workspace, cached
 
-FITS = 3
+FITS = 3  # of f and the random effects in turn
+MOST_CONTRASTS = 3  # between the classes, that a group's traits may shift
 PRIOR_ROWS = 1.0, 8.0
 
 
@@ -54,13 +56,25 @@ def trait_gain(work: Workspace, errors: Array, parents: Nodes) -> tuple[float, A
     """The nats that h gains, given the errors of f alone, and how it changes the e."""
     plain, left, cost = Effects.fit(_directions(work, varying(work.table, parents)), errors), errors, 0.0
     for effect in plain.used:
-        predicted, price = predict_groups(work, effect.direction.grouping, effect.amounts(errors), parents)
+        predicted, price = _predict_groups(work, effect.direction.grouping, effect.amounts(errors), parents)
         left, cost = left - effect.direction.spread(predicted), cost + price
     fitted = Effects.fit([effect.direction for effect in plain.used], left, choose=False)
     return fitted.nats - plain.nats - cost, fitted.errors - plain.errors
 
 
-def predict_groups(work: Workspace, grouping: Grouping, amounts: Array, parents: Nodes) -> tuple[Array, float]:
+def trait_features(work: Workspace, surprises: Array, parents: Nodes) -> tuple[list[Array], float]:
+    """What the traits among the parents predict of how far each group's classes stray from their chances; its cost."""
+    features, total = [], 0.0
+    for grouping in filter(lambda grouping: set(grouping.traits) & set(parents), work.table.groupings):
+        means = grouping.means(surprises)
+        for contrast in principal_functions(means - means.mean(axis=1, keepdims=True), MOST_CONTRASTS):
+            predicted, cost = _predict_groups(work, grouping, standardise(contrast), parents)
+            features.append(predicted[None, grouping.codes])
+            total += cost
+    return features, total
+
+
+def _predict_groups(work: Workspace, grouping: Grouping, amounts: Array, parents: Nodes) -> tuple[Array, float]:
     """h: what the traits among the parents predict of one number a group, and the cost of that fit."""
     amounts = tame(amounts)
     left, cost = by_group(work, grouping).regress(amounts, tuple(p for p in parents if p in grouping.traits))
