@@ -11,8 +11,8 @@ from cgsearch.strategies.climb import PARENTS_TRIED, Climb, advance
 from cgsearch.strategies.kicks import Kick
 from cgsearch.structure import LINK, Move, Structure
 
-# A repair goes on while new parents promise a third of what is still lost, so that a rival's loss is not overstated.
-OPTIMISM = 3.0
+# A repair goes on while new parents promise a quarter of what is still lost, so that a rival's loss is not overstated.
+OPTIMISM = 4.0
 
 
 @dataclass(kw_only=True)

@@ -9,7 +9,7 @@ from cgsearch.strategies.kicks import kicks
 from cgsearch.strategies.repair import Repair, follow_up, repair
 from cgsearch.structure import FORWARD, LINK, Move, Nodes, Structure
 
-WITHIN_REACH = 3.0  # margins; a rival that loses more is not followed up
+WITHIN_REACH = 6.0  # margins; a rival that loses more is not followed up
 
 
 class Rival(NamedTuple):
