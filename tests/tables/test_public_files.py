@@ -32,6 +32,14 @@ def test_tetrads_examples(name, shape, required, public_data):
     assert sum(len(knowledge.rules(prepared, ChainGraphs()).required) for knowledge in known) == 2 * required
 
 
+@pytest.mark.parametrize(
+    ("name", "groups"),
+    [("yacht-hydrodynamics", [22]), ("airfoil-self-noise", [106]), ("abalone", []), ("wine-quality", [])],
+)
+def test_hulls_and_runs_are_groups_and_rounded_measurements_are_not(name, groups, public_data):
+    assert [len(grouping.sizes) for grouping in files(public_data, name)[0].table.groupings] == groups
+
+
 @pytest.mark.parametrize(("name", "nearest"), [("abalone", "Shucked"), ("algerian-forest-fires", "month")])
 def test_knowledge_with_other_names_gets_the_nearest(name, nearest, public_data):
     prepared, [knowledge] = files(public_data, name)

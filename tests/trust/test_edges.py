@@ -83,3 +83,17 @@ def test_distorted_columns_give_few_wrong_decided_arrows():
         claims = edges[edges.decided & (edges.kind == "directed")]
         right += [arrow in truth.directed for arrow in zip(claims.source, claims.target, strict=True)]
     assert len(right) >= 20 and np.mean(right) >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("file", "causes", "effects"),
+    [
+        ("abalone/abalone.mixed.maximum.3.txt", "Sex Rings", "Length Diam Height Whole Shucked Viscera Shell"),
+        ("airfoil-self-noise/airfoil-self-noise.continuous.txt", "Attack Chord Velocity", "Displacement Pressure"),
+        ("boston-housing/boston-housing.continuous.txt", "RM RAD DIS CHAS", "MEDV CRIM NOX"),
+    ],
+)
+def test_no_decided_arrow_on_a_real_table_runs_against_common_sense(file, causes, effects, public_data):
+    """The causes and effects are model-labelled."""
+    decided = cgsearch.learn(public_data / "cmu" / file).edges.query("decided and kind == 'directed'")
+    assert len(decided) and not (decided.source.isin(effects.split()) & decided.target.isin(causes.split())).any()
