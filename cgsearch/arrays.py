@@ -56,12 +56,10 @@ def tie_means(values: Array, keys: Array) -> Array:
 
 def joint_codes(columns: Iterable[Array]) -> Array:
     """0, 1, ... for the rows, the same for those that are equal in all of these columns."""
-    joint: Any = 0
-    for column in columns:
-        codes = np.unique(column, return_inverse=True)[1]
-        distinct, joint = np.unique(joint * len(codes) + codes, return_inverse=True)
-        if len(distinct) == len(codes):
-            break
+    each = (np.unique(column, return_inverse=True)[1] for column in columns)
+    joint = next(each)
+    while joint.max(initial=-1) + 1 < len(joint) and (codes := next(each, None)) is not None:
+        joint = np.unique(joint * len(codes) + codes, return_inverse=True)[1]
     return joint
 
 

@@ -73,6 +73,11 @@ class Structure(NamedTuple):
         return [(a, b) for a, others in enumerate(self.neighbours) for b in others if a < b]
 
     @property
+    def edges(self) -> list[Move]:
+        """The arrows and then the links, each as its ends and its one mark."""
+        return [Move(a, b, FORWARD) for a, b in self.arrows] + [Move(a, b, LINK) for a, b in self.links]
+
+    @property
     def pairs(self) -> list[Pair]:
         """The pairs (a, b), a < b, that an edge of any kind joins."""
         return [(a, b) for a in range(self.size) for b in sorted(self.adjacent(a)) if a < b]

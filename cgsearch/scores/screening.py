@@ -34,8 +34,8 @@ def parent_prospects(
     targets = np.vstack([errors, (errors * errors - 1) * np.float32(0.5**0.5), errors * functions[lines]])
     products = functions @ targets.T
     statistics = products * products
+    own = (lines[:, None] + np.arange(COARSE_FUNCTIONS)).ravel()
     if parents:
-        own = (lines[:, None] + np.arange(COARSE_FUNCTIONS)).ravel()
         overlap = gram[own]
         explained = dposv(overlap[:, own] + 1e-3 * np.eye(len(own)), overlap)[1]
         unexplained = np.maximum(1 - (overlap * explained).sum(axis=0), 0.01)
@@ -48,7 +48,7 @@ def parent_prospects(
         hopes[team] = np.maximum(hopes[team], 0.01)
     considered = np.ones(len(hopes), bool) if among is None else np.isin(np.arange(len(hopes)), among)
     best = (-hopes * considered).argsort(kind="stable")[:MOST_CANDIDATES].tolist()
-    hopes[parents] = (price + OCCAM - _losses(work, family) / DOUBT).round(2)
+    hopes[parents] = (price + OCCAM - _losses(work, family, own) / DOUBT).round(2)
     nodes = [node for node in best if hopes[node] > 0 and node not in parents] + parents
     return [(node, float(hopes[node])) for node in nodes if considered[node]]
 
@@ -66,12 +66,11 @@ def _team(lines: Array, errors: Array, family: Family, price: float, among: Node
     return [options[place] for place in team[: best[1]]]
 
 
-def _losses(work: Workspace, family: Family) -> Array:
-    """For each parent, the nats that a least-squares fit on the coarse bases would lose without it."""
+def _losses(work: Workspace, family: Family, own: Array) -> Array:
+    """For each parent, the nats that a least-squares fit on the coarse bases, `own`, would lose without it."""
     gram, count = _screen(work)[1], len(family.parents)
     if not count:
         return np.empty(0)
-    own = (np.array(family.parents)[:, None] * COARSE_FUNCTIONS + np.arange(COARSE_FUNCTIONS)).ravel()
     cross = gram[family.node * COARSE_FUNCTIONS, own]
     inverse = np.linalg.inv(gram[np.ix_(own, own)] + 1e-3 * np.eye(len(own)))
     weights = (inverse @ cross).reshape(count, -1, 1)

@@ -25,10 +25,6 @@ class Contest(NamedTuple):
     rivals: list[Rival]
 
 
-def edges_of(graph: Structure) -> list[Move]:
-    return [Move(a, b, FORWARD) for a, b in graph.arrows] + [Move(a, b, LINK) for a, b in graph.links]
-
-
 def contest(engine: Engine, graph: Structure) -> Contest:
     """Weigh each edge, and repair each kick. The engine keeps the outcome."""
     if (key := (Contest, engine.rows, graph)) not in engine.findings:
@@ -38,7 +34,7 @@ def contest(engine: Engine, graph: Structure) -> Contest:
 
 def _contest(engine: Engine, graph: Structure) -> Contest:
     domain = engine.domain
-    removals = {edge: Move(edge.a, edge.b, graph.marks(edge.a, edge.b) - edge.marks) for edge in edges_of(graph)}
+    removals = {edge: Move(edge.a, edge.b, graph.marks(edge.a, edge.b) - edge.marks) for edge in graph.edges}
     removals = {edge: move for edge, move in removals.items() if domain.admits(graph, move)}
     gains = engine.gains([(graph, [move]) for move in removals.values()])
     evidence = {edge: -gain for edge, gain in zip(removals, gains, strict=True)}

@@ -13,7 +13,7 @@ from cgsearch.rules import Rules
 from cgsearch.structure import FORWARD, LINK, Structure
 from cgsearch.tables import Prepared
 from cgsearch.trust.check import check_model
-from cgsearch.trust.edges import WeighedEdge, weigh_edges
+from cgsearch.trust.edges import KINDS, WeighedEdge, weigh_edges
 
 LIBRARIES = ("cgsearch", "numpy", "scipy")
 
@@ -28,8 +28,7 @@ def conclude(
     names = problem.table.names
     ranking, trace, counts = list(engine.ranking.entries), list(engine.trace), engine.counts()  # of the search alone
     graph, score = ranking[0]
-    weighed = [WeighedEdge(a, b, "directed", None, None, False) for a, b in graph.arrows]
-    weighed += [WeighedEdge(a, b, "undirected", None, None, False) for a, b in graph.links]
+    weighed = [WeighedEdge(a, b, KINDS[mark], None, None, False) for a, b, mark in graph.edges]
     check, fits = None, list[NodeFit]()
     if finished:
         try:
@@ -59,8 +58,7 @@ def conclude(
 
 
 def bare_edges(graph: Structure, names: Sequence[str]) -> list[BareEdge]:
-    arrows = [BareEdge(source=names[a], target=names[b], kind="directed") for a, b in graph.arrows]
-    return arrows + [BareEdge(source=names[a], target=names[b], kind="undirected") for a, b in graph.links]
+    return [BareEdge(source=names[a], target=names[b], kind=KINDS[mark]) for a, b, mark in graph.edges]
 
 
 def _named(edge: WeighedEdge, names: Sequence[str], rules: Rules, determined: Sequence[Sequence[str]]) -> Edge:

@@ -4,7 +4,7 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from cgsearch.engine import Engine
-from cgsearch.strategies.rivals import contest, edges_of
+from cgsearch.strategies.rivals import contest
 from cgsearch.structure import FORWARD, LINK, Move, Structure
 
 Kind = Literal["directed", "undirected"]
@@ -38,5 +38,5 @@ def weigh_edges(engine: Engine, graph: Structure) -> list[WeighedEdge]:
                 direction[edge] = min(rival.loss, direction.get(edge, inf))
     return [
         WeighedEdge(edge.a, edge.b, KINDS[edge.marks], evidence.get(edge), direction.get(edge), edge not in doubted)
-        for edge in edges_of(graph)
+        for edge in graph.edges
     ]

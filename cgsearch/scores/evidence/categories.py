@@ -11,7 +11,7 @@ from scipy.special import log_softmax, ndtri
 from cgsearch.arrays import Array
 from cgsearch.regressors.basis import feature_groups
 from cgsearch.regressors.interactions import interacting, surface_groups
-from cgsearch.scores.evidence.groups import running_surprises, trait_features, varying, without_shifts
+from cgsearch.scores.evidence.groups import fit_shifts, running_surprises, trait_features, varying
 from cgsearch.scores.evidence.numbers import Explained
 from cgsearch.structure import Family, Nodes
 from cgsearch.workspace import Workspace
@@ -51,7 +51,8 @@ def explain_categories(work: Workspace, family: Family) -> Explained:
     offsets = np.random.default_rng([family.node, 1]).uniform(size=len(rows))
     errors = ndtri((chances.cumsum(axis=0)[classes, rows] - offsets * chances[classes, rows]).clip(1e-9, 1 - 1e-9))
     if running := [f for grouping in work.table.groupings for f in running_surprises(grouping, observed, chances)]:
-        nats, errors = _fit(work, observed, parents, features + running).nats - cost, without_shifts(work.table, errors)
+        nats = _fit(work, observed, parents, features + running).nats - cost
+        errors = fit_shifts(work.table, errors).errors
     # The constant keeps this on the scale of a number's term: nats gained over knowing nothing.
     return Explained(nats + len(rows) * log(len(observed)), errors)
 

@@ -34,14 +34,15 @@ def varying(table: Table, nodes: Nodes) -> Nodes:
     return tuple(node for node in nodes if not table.grouping_of(node)) if table.groupings else nodes
 
 
-def without_shifts(table: Table, errors: Array) -> Array:
-    return Effects.fit(list(map(Direction, table.groupings)), errors).errors if table.groupings else errors
+def fit_shifts(table: Table, errors: Array) -> Effects:
+    """A random shift for each group. Without groupings, the errors stay as they are."""
+    return Effects.fit(list(map(Direction, table.groupings)), errors)
 
 
 def without_groups(work: Workspace, target: Target, parents: Nodes) -> Target:
     """The target f + e, in which rows are independent, for parents that are not traits. Its Jacobian pays for u."""
     options, errors = _directions(work, parents), target.values
-    effects = Effects.fit(list(map(Direction, work.table.groupings)), errors)
+    effects = fit_shifts(work.table, errors)
     for _ in range(FITS if parents else 0):
         fit = work.regressor.fit_weighted(work, target.values, parents, effects)
         errors = (fit or work.regress(target.values, parents)).errors

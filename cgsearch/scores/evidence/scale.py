@@ -9,7 +9,7 @@ from cgsearch.arrays import Array, normal_scores
 from cgsearch.regressors.base import Fit
 from cgsearch.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, smooth_functions
 from cgsearch.regressors.ridge import fit_ridge
-from cgsearch.scores.evidence.groups import without_shifts
+from cgsearch.scores.evidence.groups import fit_shifts
 from cgsearch.structure import Nodes
 from cgsearch.workspace import Workspace
 
@@ -47,7 +47,7 @@ def fit_scale(work: Workspace, errors: Array, fitted: Array, parents: Nodes) -> 
     log s is a smooth additive fit to log|e| on the parents and on the fitted value, since noise often grows with the
     signal. It has mean 0, so the Jacobian Π 1/s is 1.
     """
-    size = without_shifts(work.table, _log_size(errors))  # or a parent might learn the size in each group by heart
+    size = fit_shifts(work.table, _log_size(errors)).errors  # or a parent might learn each group's size by heart
     total, single = float(size @ size), size.astype(np.float32)
     hinted = [parent for parent in parents if np.square(coarse_basis(work, parent) @ single).sum() > HINT * total]
     if not hinted:
