@@ -14,13 +14,14 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 .PHONY: test-dowhy picture
 
 test-dowhy:  # in an environment of its own, since DoWhy holds SciPy back
 	$(PYTHON) -m venv build/dowhy
 	build/dowhy/bin/python -m pip install --disable-pip-version-check -e ".[dowhy-test]"
-	build/dowhy/bin/pytest tests/output/test_exports.py
+	build/dowhy/bin/pytest tests/reports/test_exports.py
 
 picture: .venv/.installed
 	$(BIN)/cgsearch learn examples/orchard.csv --out docs/example.svg

@@ -1,22 +1,10 @@
 # The public names. __init__.py reads this file, and imports each on first use.
 
-from .domain import Domain as Domain
-from .engine import Engine as Engine, TimeIsUp as TimeIsUp
 from .errors import UserError as UserError
-from .graph import Graph as Graph
-from .learning import evaluate as evaluate, learn as learn
-from .pairs.orienting import orient as orient
-from .pairs.verdict import Verdict as Verdict
-from .registry.hooks import hookimpl as hookimpl
-from .regressors.base import Fit as Fit, Regressor as Regressor
-from .result import Result as Result, load as load
-from .scores.base import Score as Score
-from .scores.independence import IndependenceScore as IndependenceScore
-from .settings import Settings as Settings
-from .simulation import simulate as simulate
-from .spaces.base import Space as Space
-from .strategies.base import Strategy as Strategy
-from .structure import (
+from .graphs.domain import Domain as Domain
+from .graphs.named import Graph as Graph
+from .graphs.spaces.base import Space as Space
+from .graphs.structure import (
     BACKWARD as BACKWARD,
     FORWARD as FORWARD,
     LINK as LINK,
@@ -27,7 +15,19 @@ from .structure import (
     Structure as Structure,
     reach as reach,
 )
-from .table import Table as Table
-from .workspace import Workspace as Workspace, cached as cached
+from .learning import evaluate as evaluate, learn as learn
+from .models.regressors.base import Fit as Fit, Regressor as Regressor
+from .models.simulation import simulate as simulate
+from .models.workspace import Workspace as Workspace, cached as cached
+from .pairs.orienting import orient as orient
+from .pairs.verdict import Verdict as Verdict
+from .registry.hooks import hookimpl as hookimpl
+from .result import Result as Result, load as load
+from .scores.base import Score as Score
+from .scores.independence import IndependenceScore as IndependenceScore
+from .search.engine import Engine as Engine, TimeIsUp as TimeIsUp
+from .search.strategies.base import Strategy as Strategy
+from .settings import Settings as Settings
+from .tables.table import Table as Table
 
 __version__: str

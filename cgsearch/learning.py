@@ -7,20 +7,21 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from cgsearch.engine import Engine
 from cgsearch.errors import UserError, unknown
-from cgsearch.executors import open_executor, ray_session
-from cgsearch.executors.base import Worker
-from cgsearch.graph import Graph
+from cgsearch.execution import open_executor, ray_session
+from cgsearch.execution.base import Worker
+from cgsearch.graphs.named import Graph
+from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs
+from cgsearch.graphs.structure import Structure
+from cgsearch.inference.conclusion import conclude
+from cgsearch.inference.record import Record
 from cgsearch.planning import Plan, announce, plan_search, pose
-from cgsearch.progress import show_progress
 from cgsearch.result import Result
+from cgsearch.search.engine import Engine
+from cgsearch.search.progress import show_progress
+from cgsearch.search.stopping import run_strategy
 from cgsearch.settings import Settings
-from cgsearch.spaces.acyclic import AcyclicMixedGraphs
-from cgsearch.strategies.running import run_strategy
-from cgsearch.structure import Structure
 from cgsearch.tables import Prepared, prepare
-from cgsearch.trust.conclusion import conclude
 
 
 def learn(
@@ -46,13 +47,13 @@ def learn(
     with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
         plan = plan_search(data, settings)
         stack.enter_context(ray_session(settings.ray, settings.workers))
-        result = _search(plan, settings, deadline)
+        record = _search(plan, settings, deadline)
         if not settings.bootstrap:
-            return result
-        from cgsearch.trust.bootstrap import add_bootstrap
+            return Result(record)
+        from cgsearch.inference.bootstrap import add_bootstrap
 
-        return add_bootstrap(
-            result,
+        record = add_bootstrap(
+            record,
             plan.problem,
             plan.domain,
             plan.strategy,
@@ -63,6 +64,7 @@ def learn(
             progress=settings.progress,
             checkpoint=settings.checkpoint,
         )
+        return Result(record)
 
 
 def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
@@ -84,7 +86,7 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
         return fsum(Worker(problem).run("value", problem.table.rows, terms))
 
 
-def _search(plan: Plan, settings: Settings, deadline: float) -> Result:
+def _search(plan: Plan, settings: Settings, deadline: float) -> Record:
     identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
     with (
         open_executor(plan.problem, settings.workers, settings.ray, settings.checkpoint, identity) as executor,

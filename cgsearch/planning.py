@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cgsearch.domain import Domain
-from cgsearch.executors.base import Problem
-from cgsearch.knowledge import load_knowledge
+from cgsearch.execution.base import Problem
+from cgsearch.graphs.domain import Domain
+from cgsearch.graphs.knowledge import load_knowledge
+from cgsearch.models.workspace import Cache, Workspace
+from cgsearch.search.strategies.base import Strategy
 from cgsearch.settings import Settings
-from cgsearch.strategies.base import Strategy
-from cgsearch.table import Table
 from cgsearch.tables import Prepared, prepare
+from cgsearch.tables.table import Table
 from cgsearch.wording import printable
-from cgsearch.workspace import Cache, Workspace
 
 log = logging.getLogger(__name__)
 

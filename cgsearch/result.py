@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from cgsearch.files import FilePath
-from cgsearch.graph import Graph
-from cgsearch.output import exports, saving
-from cgsearch.output.record import Bootstrap, Check, Kind, Record, read_record
-from cgsearch.output.text import to_text
+from cgsearch.graphs.named import Graph
+from cgsearch.inference.record import Bootstrap, Check, Kind, Record, read_record
+from cgsearch.reports import exports, saving
+from cgsearch.reports.text import to_text
+from cgsearch.support.files import FilePath
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -104,7 +104,7 @@ class Result:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        from cgsearch.output.report import to_notebook
+        from cgsearch.reports.report import to_notebook
 
         return to_notebook(self.record)
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.part import explain
+from cgsearch.models.workspace import DEFAULT_BUDGET
 from cgsearch.registry import resolve
 from cgsearch.registry.presets import DEFAULT, PRESETS
-from cgsearch.workspace import DEFAULT_BUDGET
+from cgsearch.support.part import explain
 
 if TYPE_CHECKING:
-    from cgsearch.regressors.base import Regressor
+    from cgsearch.graphs.spaces.base import Space
+    from cgsearch.models.regressors.base import Regressor
     from cgsearch.scores.base import Score
-    from cgsearch.spaces.base import Space
-    from cgsearch.strategies.base import Strategy
+    from cgsearch.search.strategies.base import Strategy
 
 Name = Annotated[str, BeforeValidator(str)]  # an array's columns, or years in YAML, come as numbers
 Names = Annotated[list[Name], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]

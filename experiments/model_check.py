@@ -14,10 +14,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import cgsearch
-from cgsearch.arrays import standardise
-from cgsearch.simulation.noise import MARGINALS
+from cgsearch.inference.check import check_model
+from cgsearch.models.simulation.noise import MARGINALS
+from cgsearch.support.arrays import standardise
 from cgsearch.tables import prepare
-from cgsearch.trust.check import check_model
 
 FIRST_SEED = 1000  # the check was designed on lower seeds
 

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import click
 
 from cgsearch import simulate
-from cgsearch.engine import Engine
-from cgsearch.executors import ray_session
+from cgsearch.execution import ray_session
+from cgsearch.models.regressors.base import Fit
+from cgsearch.models.regressors.linear import Linear
 from cgsearch.planning import Plan, plan_search
-from cgsearch.ranking import Scored
-from cgsearch.regressors.base import Fit
-from cgsearch.regressors.linear import Linear
+from cgsearch.search.engine import Engine
+from cgsearch.search.ranking import Scored
 from cgsearch.settings import Settings
 
 SLEEP = 0.05
@@ -54,7 +54,7 @@ class Run(NamedTuple):
 def search(plan: Plan, actors: int) -> Run:
     began = time.monotonic()
     with ray_session("local", actors):
-        from cgsearch.executors.cluster.executor import RayExecutor
+        from cgsearch.execution.cluster.executor import RayExecutor
 
         executor = RayExecutor(plan.problem, actors)
         executor.wait_for_actors()

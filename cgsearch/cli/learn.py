@@ -49,7 +49,7 @@ def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[
     `cgsearch plugins` lists the spaces, strategies, scores and regressors, with their settings.
     """
     from cgsearch.learning import learn
-    from cgsearch.output.saving import check_paths
+    from cgsearch.reports.saving import check_paths
 
     check_paths(paths, inputs=[data, options["knowledge"]])
     save_and_print(learn(data, **choose_parts(options, changes)), paths, magnified)

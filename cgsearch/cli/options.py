@@ -47,8 +47,8 @@ def column_types(context: click.Context, option: click.Parameter, values: Sequen
 
 def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, Any]:
     """The options that were given, with each PART.SETTING=VALUE worked into its part. VALUE is read as YAML."""
-    from cgsearch.files.yaml import parse_yaml
     from cgsearch.registry.catalogue import KINDS
+    from cgsearch.support.yaml import parse_yaml
 
     options = {name: value for name, value in options.items() if value is not None}
     for change in changes:

@@ -13,7 +13,7 @@ from cgsearch.cli.options import magnify, out_paths, save_and_print
 @magnify
 def command(saved: str, paths: tuple[Path, ...], magnified: bool) -> None:
     """Print a saved result again, and redraw or export it. The table itself is not needed."""
-    from cgsearch.output.saving import check_paths
+    from cgsearch.reports.saving import check_paths
     from cgsearch.result import load
 
     check_paths(paths, inputs=[saved])

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from cgsearch.errors import UserError
-from cgsearch.simulation import Simulation, simulate
+from cgsearch.models.simulation import Simulation, simulate
 
 
 def _settings() -> list[click.Parameter]:
@@ -30,7 +30,7 @@ def command(out: Path | None, truth: Path | None, **settings: Any) -> None:
     """Draw a random causal graph, and a table from it."""
     import pandas as pd
 
-    from cgsearch.files.writing import check_writable, write_atomically
+    from cgsearch.support.writing import check_writable, write_atomically
 
     for path, extensions in (out, (".csv", ".parquet")), (truth, (".csv",)):
         if path and path.suffix.lower() not in extensions:

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array, tie_means
-from cgsearch.regressors.basis import basis
-from cgsearch.regressors.ridge import Ridge, fit_ridge
+from cgsearch.graphs.structure import Family
+from cgsearch.models.regressors.basis import basis
+from cgsearch.models.regressors.ridge import Ridge, fit_ridge
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.scale import discount
 from cgsearch.scores.evidence.targets import targets, untie
-from cgsearch.structure import Family
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array, tie_means
+from cgsearch.tables.table import Table
 
 GOLDEN = (5**0.5 - 1) / 2
 ROUNDS = 4

@@ -9,23 +9,23 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from cgsearch.arrays import standardise
 from cgsearch.errors import UserError
+from cgsearch.graphs.structure import Structure
+from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.pairs.location_scale import PairEvidence
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.pairs.verdict import Doubt, Verdict
 from cgsearch.planning import announce, pose
-from cgsearch.ranking import DIGITS
 from cgsearch.scores.base import DECISIVE, Score
 from cgsearch.scores.evidence import TIE_SHARE, Evidence
 from cgsearch.scores.evidence.targets import chance_of_tie
 from cgsearch.scores.hsic import Hsic
-from cgsearch.structure import Structure
-from cgsearch.table import Table
+from cgsearch.search.ranking import DIGITS
+from cgsearch.support.arrays import standardise
 from cgsearch.tables import Prepared, prepare
 from cgsearch.tables.order import row_order
+from cgsearch.tables.table import Table
 from cgsearch.wording import listed
-from cgsearch.workspace import Cache, Workspace
 
 FEWEST_ROWS = 10
 LEAST_DEPENDENCE = 11.0  # normalised HSIC that under one independent pair in 1,000 reaches

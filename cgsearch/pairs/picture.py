@@ -9,14 +9,14 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cgsearch.arrays import Array, tame
-from cgsearch.output.png import fonts_for
-from cgsearch.output.words import COLOURS
+from cgsearch.graphs.structure import Family
+from cgsearch.models.workspace import Workspace
 from cgsearch.pairs.location_scale import Model, PairEvidence, best_model
+from cgsearch.reports.legend import COLOURS
+from cgsearch.reports.png import fonts_for
 from cgsearch.scores.evidence import Evidence
-from cgsearch.structure import Family
+from cgsearch.support.arrays import Array, tame
 from cgsearch.wording import printable
-from cgsearch.workspace import Workspace
 
 if TYPE_CHECKING:
     from cgsearch.pairs.verdict import Verdict

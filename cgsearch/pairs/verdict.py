@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Literal
 
 from cgsearch.errors import UserError
-from cgsearch.files import FilePath
-from cgsearch.files.writing import write_atomically
-from cgsearch.output import saving
+from cgsearch.models.regressors.base import Regressor
 from cgsearch.pairs.settings import PairSettings
-from cgsearch.regressors.base import Regressor
+from cgsearch.reports import saving
 from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
-from cgsearch.table import Table
+from cgsearch.support.files import FilePath
+from cgsearch.support.writing import write_atomically
+from cgsearch.tables.table import Table
 from cgsearch.wording import printable
 
 Doubt = Literal["independent", "slight", "symmetric", "exact", "close"]

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from pydantic import ValidationError
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.part import Part, explain
 from cgsearch.registry.catalogue import KINDS, catalogue
+from cgsearch.support.part import Part, explain
 
 if TYPE_CHECKING:
-    from cgsearch.regressors.base import Regressor
+    from cgsearch.graphs.spaces.base import Space
+    from cgsearch.models.regressors.base import Regressor
     from cgsearch.scores.base import Score
-    from cgsearch.spaces.base import Space
-    from cgsearch.strategies.base import Strategy
+    from cgsearch.search.strategies.base import Strategy
 
 
 def part_class(kind: str, name: str) -> type[Part]:
@@ -45,7 +45,7 @@ def resolve(kind: str, spec: Any) -> Part:
     if isinstance(spec, type):
         raise UserError(f"The {kind} must be an object, not a class. Write {spec.__name__}().")
     if kind == "regressor" and hasattr(spec, "predict"):
-        from cgsearch.regressors.scikit import ScikitLearn
+        from cgsearch.models.regressors.scikit import ScikitLearn
 
         return ScikitLearn.wrap(spec)
     raise UserError(

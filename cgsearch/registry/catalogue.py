@@ -13,7 +13,7 @@ from cgsearch.errors import UserError
 from cgsearch.registry import hooks
 
 if TYPE_CHECKING:
-    from cgsearch.part import Part
+    from cgsearch.support.part import Part
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +27,10 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "space": Kind("spaces", "cgsearch.spaces.base:Space"),
-    "strategy": Kind("strategies", "cgsearch.strategies.base:Strategy"),
+    "space": Kind("spaces", "cgsearch.graphs.spaces.base:Space"),
+    "strategy": Kind("strategies", "cgsearch.search.strategies.base:Strategy"),
     "score": Kind("scores", "cgsearch.scores.base:Score"),
-    "regressor": Kind("regressors", "cgsearch.regressors.base:Regressor"),
+    "regressor": Kind("regressors", "cgsearch.models.regressors.base:Regressor"),
 }
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Hashable, Iterable
 from typing import Any, ClassVar
 
-from cgsearch.part import Part
-from cgsearch.structure import Component, Family, Pair, Structure
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace
+from cgsearch.graphs.structure import Component, Family, Pair, Structure
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.part import Part
+from cgsearch.tables.table import Table
 
 DECISIVE = 8.0  # nats
 

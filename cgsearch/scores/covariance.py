@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array
-from cgsearch.structure import Pair, Structure
+from cgsearch.graphs.structure import Pair, Structure
+from cgsearch.support.arrays import Array
 
 MOST_SWEEPS = 500
 

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from cgsearch.arrays import Array
 from cgsearch.errors import UserError
-from cgsearch.kernels import dhsic
+from cgsearch.graphs.structure import Component, Family, Nodes, Structure
+from cgsearch.models.kernels import dhsic
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.residuals import NumericScore, residuals, whitened
-from cgsearch.structure import Component, Family, Nodes, Structure
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array
+from cgsearch.tables.table import Table
 
 MOST_ROWS = 5000
 

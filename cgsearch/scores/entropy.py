@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.graphs.structure import Family
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.gaussian_bic import GaussianBic
 from cgsearch.scores.residuals import error_scores
-from cgsearch.structure import Family
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import Array
 
 
 class Entropy(GaussianBic):

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from cgsearch.arrays import Array, standardise
+from cgsearch.graphs.structure import Component, Family
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.residuals import NumericScore, fitted_precision
-from cgsearch.structure import Component, Family
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array, standardise
 
 LEAST_VARIANCE = 1e-20  # as a share of the column's: an exact fit would otherwise score infinity
 

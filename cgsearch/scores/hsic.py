@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 from scipy.special import ndtri
 
-from cgsearch.arrays import Array
-from cgsearch.kernels.gaussian import factor
+from cgsearch.models.kernels.gaussian import factor
 from cgsearch.scores.independence import IndependenceScore
+from cgsearch.support.arrays import Array
 
 WIDTH = 1 / (2 * ndtri(0.75) ** 2)  # 1 / the median squared distance between standard normals
 MOST_EXACT_ROWS = 300

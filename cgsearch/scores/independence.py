@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import Field
 
-from cgsearch.arrays import Array
+from cgsearch.graphs.structure import Component, Family, Structure
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.residuals import NumericScore, Residual, error_scores, residuals, tied_normal_scores, whitened
-from cgsearch.structure import Component, Family, Structure
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array
 
 
 class IndependenceScore(NumericScore):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from cgsearch.arrays import Array, normal_scores, standardise, tie_means
 from cgsearch.errors import UserError
+from cgsearch.graphs.structure import Component, Family, Nodes, Pair, Structure
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores import screening
 from cgsearch.scores.base import Prospects, Score
 from cgsearch.scores.covariance import correlations, fit_precision
-from cgsearch.structure import Component, Family, Nodes, Pair, Structure
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array, normal_scores, standardise, tie_means
+from cgsearch.tables.table import Table
 
 PROMISING = 5.0  # nats that a cheap test must find before an edge is worth a fit
 JITTER = 1e-9  # keeps a correlation matrix invertible when errors are exactly related

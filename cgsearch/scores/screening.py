@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from cgsearch.arrays import Array
-from cgsearch.regressors.basis import COARSE_FUNCTIONS, coarse_basis
+from cgsearch.graphs.structure import Family, Nodes, Pair
+from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, coarse_basis
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.base import Prospects
-from cgsearch.structure import Family, Nodes, Pair
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array
 
 MOST_ROWS = 2000  # enough to rank candidates; statistics are scaled up to the whole table
 MOST_CANDIDATES = 30

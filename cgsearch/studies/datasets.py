@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cgsearch.arrays import Array
 from cgsearch.errors import UserError
-from cgsearch.graph import Graph
+from cgsearch.graphs.named import Graph
+from cgsearch.support.arrays import Array
 
 URL = "https://raw.githubusercontent.com/AlexImmer/loci/35933b2b38470c817f114c1d31308f41f39e4a99/data/Tuebingen/"
 CHECKSUMS = files(__package__) / "tuebingen.sha256"

@@ -10,8 +10,6 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.files import FilePath
-from cgsearch.files.yaml import load_yaml
 from cgsearch.settings import Names
 from cgsearch.studies.cases import Case
 from cgsearch.studies.faults import Entry, Fault, at, validate
@@ -20,6 +18,8 @@ from cgsearch.studies.methods import Method, MethodEntry, method_entry
 from cgsearch.studies.metrics import METRICS
 from cgsearch.studies.sources import Seeds, source_of
 from cgsearch.studies.sweeps import Variant, check_count, expand
+from cgsearch.support.files import FilePath
+from cgsearch.support.yaml import load_yaml
 
 
 class Outline(Entry):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.part import explain
+from cgsearch.support.part import explain
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -15,16 +15,16 @@ import pandas as pd
 from pydantic import ValidationError
 
 from cgsearch.errors import UserError
-from cgsearch.executors.local import cores
-from cgsearch.files.writing import write_atomically
-from cgsearch.graph import Graph
-from cgsearch.output.exports import inert
+from cgsearch.execution.local import cores
+from cgsearch.graphs.named import Graph
+from cgsearch.reports.exports import inert
 from cgsearch.studies.cases import SimulatedCase
 from cgsearch.studies.experiment import Experiment, Run
+from cgsearch.studies.launching import Outcome, Record
 from cgsearch.studies.methods import versions
 from cgsearch.studies.metrics import METRICS
-from cgsearch.studies.running import Outcome, Record
 from cgsearch.studies.sweeps import flatten
+from cgsearch.support.writing import write_atomically
 
 FORMAT = 1
 MOST_EDGES_IN_A_CELL = 30

@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from cgsearch.errors import UserError
-from cgsearch.files import decode, read_bytes
+from cgsearch.support.files import decode, read_bytes
 
 
 def expand_variables(text: str) -> str:

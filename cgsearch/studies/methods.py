@@ -11,13 +11,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from cgsearch.errors import UserError
-from cgsearch.graph import Graph
+from cgsearch.graphs.named import Graph
 from cgsearch.pairs.settings import PairSettings
-from cgsearch.part import Part
 from cgsearch.registry.catalogue import KINDS
 from cgsearch.settings import Names, Settings
 from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
 from cgsearch.studies.inputs import digest, existing, file_digest, locate
+from cgsearch.support.part import Part
 
 LIBRARIES = ("cgsearch", "numpy", "scipy", "pandas", "scikit-learn")
 NOT_FOR_A_METHOD = {
@@ -66,7 +66,7 @@ class Search(MethodEntry, Settings):
         return self.preset or "cgsearch"
 
     def method(self, folder: Path) -> Method:
-        from cgsearch.knowledge import load_knowledge
+        from cgsearch.graphs.knowledge import load_knowledge
 
         options = self.model_dump(exclude={*MethodEntry.model_fields, "graph"}, exclude_unset=True)
         _refuse_run_options(options)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from math import nan
 
-from cgsearch.graph import Graph
+from cgsearch.graphs.named import Graph
 
 Edge = tuple[str, str]
 

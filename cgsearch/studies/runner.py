@@ -10,14 +10,14 @@ import pandas as pd
 from tqdm import tqdm
 
 from cgsearch.errors import unknown
-from cgsearch.executors import spread
-from cgsearch.executors.local import cores
-from cgsearch.files import FilePath
+from cgsearch.execution import spread
+from cgsearch.execution.local import cores
 from cgsearch.studies.experiment import Experiment, Outline, Run
 from cgsearch.studies.folder import Folder
+from cgsearch.studies.launching import Outcome, perform
 from cgsearch.studies.page import render
 from cgsearch.studies.processes import Pool
-from cgsearch.studies.running import Outcome, perform
+from cgsearch.support.files import FilePath
 
 
 def run_experiment(

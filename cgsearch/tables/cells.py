@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cgsearch.arrays import Array
+from cgsearch.support.arrays import Array
 
 Text = Any
 """An Arrow array of strings."""

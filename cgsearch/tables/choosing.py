@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array
 from cgsearch.errors import UserError, unknown
+from cgsearch.support.arrays import Array
 from cgsearch.tables.columns import TYPES, Column, read_column, read_labels
 from cgsearch.tables.identifiers import set_aside_labels
 from cgsearch.tables.limits import FEWEST_ROWS, MOST_COLUMNS, check_size, too_small

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from cgsearch.arrays import Array
 from cgsearch.errors import UserError
+from cgsearch.support.arrays import Array
 from cgsearch.tables import cells
 from cgsearch.tables.cells import Text
 from cgsearch.tables.sheet import Sheet

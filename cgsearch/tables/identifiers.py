@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgsearch.arrays import Array, standardise
+from cgsearch.support.arrays import Array, standardise
 from cgsearch.tables.columns import FEW_LEVELS, NUMBER, TYPES, Column, as_categories, too_many_levels
 
 KEY_WORDS = {"id", "uid", "pid", "uuid"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cgsearch.arrays import Array, standardise
+from cgsearch.support.arrays import Array, standardise
 
 SEED = 918_273_645
 TIE = 1e-11  # in standard deviations: values this close may become equal when a column is rescaled

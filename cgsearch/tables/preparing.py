@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cgsearch.arrays import Array
 from cgsearch.errors import UserError
-from cgsearch.table import Table
+from cgsearch.support.arrays import Array
 from cgsearch.tables.choosing import choose_columns
 from cgsearch.tables.columns import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
 from cgsearch.tables.groups import group_rows
@@ -17,6 +16,7 @@ from cgsearch.tables.order import row_order
 from cgsearch.tables.relations import find_relations
 from cgsearch.tables.rows import complete_rows, copied_rows, ends_in_totals
 from cgsearch.tables.sources import read_sheet
+from cgsearch.tables.table import Table
 from cgsearch.wording import counted, listed
 
 FLOAT_NOISE = 1e-15  # shares that add up to 1 do so only to this precision

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from cgsearch.arrays import Array, standardise
-from cgsearch.structure import Nodes, Structure
-from cgsearch.table import Table
+from cgsearch.graphs.structure import Nodes, Structure
+from cgsearch.support.arrays import Array, standardise
+from cgsearch.tables.table import Table
 
 SAMPLE_ROWS = 2_000
 MOST_UNEXPLAINED = 0.01  # share of a column's variance; rounding any coarser is noise like any other

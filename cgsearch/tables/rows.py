@@ -4,8 +4,8 @@ import shlex
 
 import numpy as np
 
-from cgsearch.arrays import Array, joint_codes
 from cgsearch.errors import UserError
+from cgsearch.support.arrays import Array, joint_codes
 from cgsearch.tables.columns import NUMBER, Column
 from cgsearch.wording import counted, listed, printable
 

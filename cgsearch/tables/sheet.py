@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.support.arrays import Array
 from cgsearch.tables.cells import Text, decimal_mark
 
 

@@ -14,9 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cgsearch.arrays import Array
 from cgsearch.errors import UserError
-from cgsearch.files import decode, read_bytes
+from cgsearch.support.arrays import Array
+from cgsearch.support.files import decode, read_bytes
 from cgsearch.tables.cells import Text, to_floats
 from cgsearch.tables.delimited import read_text
 from cgsearch.tables.limits import MOST_BYTES, check_size

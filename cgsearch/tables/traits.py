@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 from scipy.special import chdtr, chdtrc, entr, fdtrc
 
-from cgsearch.arrays import Array, count_distinct, joint_codes, tame
-from cgsearch.grouping import Grouping
-from cgsearch.structure import Nodes
-from cgsearch.table import Table
+from cgsearch.graphs.structure import Nodes
+from cgsearch.support.arrays import Array, count_distinct, joint_codes, tame
+from cgsearch.tables.grouping import Grouping
+from cgsearch.tables.table import Table
 
 FEWEST_VARIED = 7  # rows or groups in which a column would vary by chance, for it to be telling that it does not
 SLIPS = 0.02  # the share of labelled groups in which a trait may vary all the same

@@ -3,8 +3,8 @@
 import pickle
 from typing import Any
 
-from cgsearch.part import Part
 from cgsearch.registry.catalogue import KINDS
+from cgsearch.support.part import Part
 from cgsearch.testing.faults import ConformanceError, advising, expect
 from cgsearch.testing.fitting import check_regressor, check_score
 from cgsearch.testing.searching import check_space, check_strategy

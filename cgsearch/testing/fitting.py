@@ -6,19 +6,19 @@ from numbers import Real
 
 import numpy as np
 
-from cgsearch.arrays import Array
-from cgsearch.domain import Domain
-from cgsearch.engine import Engine
-from cgsearch.executors.base import Problem, Worker
-from cgsearch.regressors.base import Fit, Regressor
-from cgsearch.regressors.linear import Linear
+from cgsearch.execution.base import Problem, Worker
+from cgsearch.graphs.domain import Domain
+from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs
+from cgsearch.graphs.structure import Family, Structure
+from cgsearch.models.regressors.base import Fit, Regressor
+from cgsearch.models.regressors.linear import Linear
+from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.scores.base import Score
-from cgsearch.spaces.acyclic import AcyclicMixedGraphs
-from cgsearch.structure import Family, Structure
-from cgsearch.table import Table
+from cgsearch.search.engine import Engine
+from cgsearch.support.arrays import Array
+from cgsearch.tables.table import Table
 from cgsearch.testing.faults import UNTOUCHED, expect
 from cgsearch.testing.searching import show
-from cgsearch.workspace import Cache, Workspace
 
 ROWS, NODES = 200, 4
 TRUTH = Structure.of(NODES, [(0, 1), (1, 2)])  # and node 3 is noise

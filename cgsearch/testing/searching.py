@@ -7,20 +7,20 @@ from math import inf
 
 import numpy as np
 
-from cgsearch.domain import Domain
-from cgsearch.engine import Engine, TimeIsUp
-from cgsearch.executors.base import Problem, Worker
-from cgsearch.graph import Graph
-from cgsearch.regressors.base import Regressor
-from cgsearch.rules import Rules, mirrored
+from cgsearch.execution.base import Problem, Worker
+from cgsearch.graphs.domain import Domain
+from cgsearch.graphs.named import Graph
+from cgsearch.graphs.rules import Rules, mirrored
+from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs, ChainGraphs, Dags
+from cgsearch.graphs.spaces.base import Space
+from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Component, Family, Move, Structure
+from cgsearch.models.regressors.base import Regressor
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.base import Score
-from cgsearch.spaces.acyclic import AcyclicMixedGraphs, ChainGraphs, Dags
-from cgsearch.spaces.base import Space
-from cgsearch.strategies.base import Strategy
-from cgsearch.structure import FORWARD, LINK, NO_EDGE, Component, Family, Move, Structure
-from cgsearch.table import Table
+from cgsearch.search.engine import Engine, TimeIsUp
+from cgsearch.search.strategies.base import Strategy
+from cgsearch.tables.table import Table
 from cgsearch.testing.faults import ConformanceError, expect
-from cgsearch.workspace import Workspace
 
 NODES = 4
 GRAPHS_TRIED = 60

@@ -7,10 +7,10 @@ from hypothesis import given, strategies as st
 from scipy.stats import multivariate_normal
 
 import cgsearch
-from cgsearch.grouping import Grouping
+from cgsearch.inference.bootstrap import resampled
 from cgsearch.scores.evidence.effects import Direction, Effect
 from cgsearch.tables import prepare
-from cgsearch.trust.bootstrap import resampled
+from cgsearch.tables.grouping import Grouping
 
 
 def independent_columns(groups, size, seed):

@@ -8,18 +8,18 @@ from hypothesis import given, strategies as st
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
-from cgsearch.arrays import tame
-from cgsearch.regressors.ridge import fit_ridge
-from cgsearch.regressors.sparse_gp import SparseGp
+from cgsearch.graphs.structure import Family
+from cgsearch.models.regressors.ridge import fit_ridge
+from cgsearch.models.regressors.sparse_gp import SparseGp
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.covariance import fit_precision
 from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.nodes import explain
 from cgsearch.scores.evidence.scale import fit_unequal
 from cgsearch.scores.evidence.targets import untie
-from cgsearch.structure import Family
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import tame
+from cgsearch.tables.table import Table
 
 SEEDS = st.integers(0, 10_000)
 

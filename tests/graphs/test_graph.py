@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-import cgsearch.graph
+import cgsearch.graphs.named
 from cgsearch import Graph, UserError
-from cgsearch.domain import Domain
+from cgsearch.graphs.domain import Domain
 from cgsearch.registry import resolve
 
 odd_names = st.text(" ab-<>;'\"\n\r\t\x1f\u2028é,#", max_size=5)

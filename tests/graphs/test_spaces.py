@@ -9,11 +9,11 @@ from hypothesis import given, strategies as st
 from scipy.stats import chisquare
 
 from cgsearch import UserError
-from cgsearch.domain import Domain
+from cgsearch.graphs.domain import Domain
+from cgsearch.graphs.rules import Rules
+from cgsearch.graphs.spaces.base import Space
+from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
 from cgsearch.registry import resolve
-from cgsearch.rules import Rules
-from cgsearch.spaces.base import Space
-from cgsearch.structure import BACKWARD, FORWARD, LINK, Move, Structure
 
 SPACES = ["dag", "cg", "aadmg"]
 

@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 from scipy.spatial.distance import cdist
 from scipy.special import log_ndtr
 
-from cgsearch.kernels import dhsic, gaussian
+from cgsearch.models.kernels import dhsic, gaussian
 
 seeds, rows = st.integers(0, 10**6), st.integers(20, 150)
 

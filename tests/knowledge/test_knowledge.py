@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, strategies as st
 
 from cgsearch.errors import UserError
-from cgsearch.knowledge import load_knowledge
-from cgsearch.rules import Rules
-from cgsearch.spaces.acyclic import AcyclicMixedGraphs, ChainGraphs, Dags
-from cgsearch.structure import FORWARD, LINK, Move, Structure
-from cgsearch.table import Table
+from cgsearch.graphs.knowledge import load_knowledge
+from cgsearch.graphs.rules import Rules
+from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs, ChainGraphs, Dags
+from cgsearch.graphs.structure import FORWARD, LINK, Move, Structure
 from cgsearch.tables import Prepared, prepare
+from cgsearch.tables.table import Table
 
 NAMES = "abcd"
 FRAME = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 4)), columns=list("dcba"))

@@ -1,7 +1,7 @@
 import pytest
 
 from cgsearch.errors import UserError
-from cgsearch.files.yaml import MOST_BYTES, load_yaml, parse_yaml
+from cgsearch.support.yaml import MOST_BYTES, load_yaml, parse_yaml
 
 DOUBLINGS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(25))
 

@@ -8,11 +8,11 @@ from sklearn.tree import ExtraTreeRegressor
 
 import cgsearch
 from cgsearch import Family, Regressor, Table, UserError, Workspace
-from cgsearch.arrays import standardise
+from cgsearch.models.regressors import tukey
+from cgsearch.models.regressors.gp import GaussianProcess
+from cgsearch.models.regressors.linear import Linear
 from cgsearch.registry import resolve
-from cgsearch.regressors import tukey
-from cgsearch.regressors.gp import GaussianProcess
-from cgsearch.regressors.linear import Linear
+from cgsearch.support.arrays import standardise
 
 rng = np.random.default_rng(0)
 X, NOISE, OTHER = rng.normal(size=(3, 150))

@@ -7,8 +7,8 @@ from scipy.stats import multivariate_normal, norm, rankdata
 
 import cgsearch
 from cgsearch import UserError
-from cgsearch.arrays import standardise
 from cgsearch.scores.entropy import Entropy
+from cgsearch.support.arrays import standardise
 
 SCORES = ["hsic", "dhsic", "gaussian-bic", "entropy"]
 TRUTH = "A -> X; B -> Y; X -- Y"

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import cgsearch
-from cgsearch.engine import Engine
-from cgsearch.executors.base import Worker
+from cgsearch.execution.base import Worker
 from cgsearch.planning import plan_search
+from cgsearch.search.engine import Engine
 
 SPACES = ["dag", "cg", "aadmg"]
 STRATEGIES = [{"name": "hill-climb", "restarts": 0}, {"name": "random", "draws": 20}, {"name": "exhaustive"}]

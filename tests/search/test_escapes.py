@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from cgsearch.domain import Domain
-from cgsearch.engine import Engine, TimeIsUp
-from cgsearch.executors.base import Problem, Worker
-from cgsearch.regressors.sparse_gp import SparseGp
+from cgsearch.execution.base import Problem, Worker
+from cgsearch.graphs.domain import Domain
+from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs, ChainGraphs, Dags
+from cgsearch.graphs.structure import BACKWARD, FORWARD, Move, Structure
+from cgsearch.models.regressors.sparse_gp import SparseGp
+from cgsearch.models.simulation import simulate
 from cgsearch.scores.evidence import Evidence
-from cgsearch.simulation import simulate
-from cgsearch.spaces.acyclic import AcyclicMixedGraphs, ChainGraphs, Dags
-from cgsearch.strategies.hill_climb import HillClimb
-from cgsearch.strategies.kicks import kicks
-from cgsearch.strategies.projection import project
-from cgsearch.strategies.running import run_strategy
-from cgsearch.structure import BACKWARD, FORWARD, Move, Structure
-from cgsearch.table import Table
+from cgsearch.search.engine import Engine, TimeIsUp
+from cgsearch.search.stopping import run_strategy
+from cgsearch.search.strategies.hill_climb import HillClimb
+from cgsearch.search.strategies.kicks import kicks
+from cgsearch.search.strategies.projection import project
+from cgsearch.tables.table import Table
 
 SIZE = 5
 SPACES = st.sampled_from([Dags(), ChainGraphs(), AcyclicMixedGraphs()])

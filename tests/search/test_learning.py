@@ -6,9 +6,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import cgsearch
 from cgsearch import Graph, Settings, UserError
-from cgsearch.executors.base import Worker
+from cgsearch.execution.base import Worker
+from cgsearch.models.regressors.linear import Linear
 from cgsearch.planning import plan_search
-from cgsearch.regressors.linear import Linear
 from cgsearch.scores.gaussian_bic import GaussianBic
 
 CHEAP = {"score": "gaussian-bic", "regressor": "linear"}

@@ -91,7 +91,7 @@ def test_errors_have_their_distribution(noise, measure, expected):
 
 @pytest.mark.parametrize(("mechanism", "interacts"), [("additive", False), ("gp", True), ("neural", True)])
 def test_only_joint_mechanisms_have_interactions(mechanism, interacts):
-    from cgsearch.simulation.mechanisms import MECHANISMS
+    from cgsearch.models.simulation.mechanisms import MECHANISMS
 
     corners = np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]])
     contrast = MECHANISMS[mechanism](corners, np.random.default_rng(0)) @ [1, -1, -1, 1]

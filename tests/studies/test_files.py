@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 
 from cgsearch import Graph, UserError, simulate
-from cgsearch.files.yaml import load_yaml
 from cgsearch.studies.schema import schema
+from cgsearch.support.yaml import load_yaml
 
 SHIPPED = Path(__file__).parents[2] / "experiments"
 DATA = "data: [{simulate: {}}]\n"

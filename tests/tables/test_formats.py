@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from cgsearch.errors import UserError
-from cgsearch.files import decode
+from cgsearch.support.files import decode
 from cgsearch.tables import limits, prepare, sources
 from cgsearch.tables.cells import parse_number
 from cgsearch.tables.delimited import read_text

@@ -3,8 +3,8 @@
 import pytest
 
 from cgsearch.errors import UserError
-from cgsearch.knowledge import load_knowledge
-from cgsearch.spaces.acyclic import ChainGraphs
+from cgsearch.graphs.knowledge import load_knowledge
+from cgsearch.graphs.spaces.acyclic import ChainGraphs
 from cgsearch.tables import prepare
 
 

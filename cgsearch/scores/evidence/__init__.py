@@ -6,7 +6,8 @@ from math import log
 import numpy as np
 from pydantic import Field
 
-from cgsearch.arrays import Array
+from cgsearch.graphs.structure import Component, Family, Pair, Structure
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores import screening
 from cgsearch.scores.base import DECISIVE, Prospects, Score
 from cgsearch.scores.evidence.bows import Bowed, with_descents
@@ -15,9 +16,8 @@ from cgsearch.scores.evidence.groups import varying
 from cgsearch.scores.evidence.misfit import misfit
 from cgsearch.scores.evidence.nodes import error_scores, error_views, explain
 from cgsearch.scores.evidence.targets import chance_of_tie
-from cgsearch.structure import Component, Family, Pair, Structure
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import Array
+from cgsearch.tables.table import Table
 
 LINK_SHARE = 0.8
 DECISIVE_SHARE = 0.075

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.graphs.structure import Component, Family, Nodes, Pair, Structure, reach
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.covariance import fit_precision
 from cgsearch.scores.evidence.nodes import error_scores, explain
-from cgsearch.structure import Component, Family, Nodes, Pair, Structure, reach
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array
 
 LEAST_GAIN = 2.0  # nats; a joint fit that promises less is not followed up
 

@@ -8,13 +8,13 @@ from scipy.linalg import helmert
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 from scipy.special import log_softmax, ndtri
 
-from cgsearch.arrays import Array
-from cgsearch.regressors.basis import feature_groups
-from cgsearch.regressors.interactions import interacting, surface_groups
+from cgsearch.graphs.structure import Family, Nodes
+from cgsearch.models.regressors.basis import feature_groups
+from cgsearch.models.regressors.interactions import interacting, surface_groups
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.evidence.groups import fit_shifts, running_surprises, trait_features, varying
 from cgsearch.scores.evidence.numbers import Explained
-from cgsearch.structure import Family, Nodes
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import Array
 
 MOST_CLASSES = 12  # rarer categories are scored as one
 WEIGHTS_PER_CURVE = 40  # shared among the classes

@@ -4,13 +4,13 @@ from math import e, log1p, sqrt
 
 import numpy as np
 
-from cgsearch.arrays import Array, normal_scores
+from cgsearch.graphs.structure import Component, Pair
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.covariance import correlations, fit_precision
 from cgsearch.scores.evidence.bows import Bowed, joint_errors
 from cgsearch.scores.evidence.density import log_likelihood
 from cgsearch.scores.evidence.nodes import error_scores, explain
-from cgsearch.structure import Component, Pair
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import Array, normal_scores
 
 REFIT_PRICE = 1.0
 SHRINK = 1 - 1e-4  # keeps identical errors finite

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array
+from cgsearch.support.arrays import Array
 
 BINS = 192
 BANDWIDTHS = np.array([1.0, 1.7, 3.0, 5.0, 8.0, 13.0])  # in bins

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cgsearch.arrays import Array
-from cgsearch.grouping import Grouping
-from cgsearch.regressors.basis import coarse_basis
+from cgsearch.graphs.structure import Nodes
+from cgsearch.models.regressors.basis import coarse_basis
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.evidence.density import gaussian_likelihood
-from cgsearch.structure import Nodes
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import Array
+from cgsearch.tables.grouping import Grouping
 
 RATIOS = np.r_[0, np.logspace(-3, 5, 65)]  # of var u to var e
 SHAPES = 2  # functions of a parent in which groups may differ

@@ -10,14 +10,14 @@ Were a trait free to enter f, or the size of e, it would learn each group by hea
 import numpy as np
 from scipy.linalg import helmert
 
-from cgsearch.arrays import Array, standardise, tame
-from cgsearch.grouping import Grouping
-from cgsearch.regressors.basis import principal_functions
+from cgsearch.graphs.structure import Nodes
+from cgsearch.models.regressors.basis import principal_functions
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.evidence.effects import Direction, Effects, directions
 from cgsearch.scores.evidence.targets import Target
-from cgsearch.structure import Nodes
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array, standardise, tame
+from cgsearch.tables.grouping import Grouping
+from cgsearch.tables.table import Table
 
 FITS = 3  # of f and the random effects in turn
 MOST_CONTRASTS = 3  # between the classes, that a group's traits may shift

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cgsearch.arrays import RankPolynomials
+from cgsearch.graphs.structure import Family
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.evidence.groups import by_group, varying
 from cgsearch.scores.evidence.nodes import explain
-from cgsearch.structure import Family
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import RankPolynomials
 
 CHANCE = 25.0  # χ² on 16 degrees of freedom passes this once in 14
 

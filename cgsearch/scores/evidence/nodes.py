@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cgsearch.arrays import Array, normal_scores
 from cgsearch.errors import UserError
-from cgsearch.grouping import Grouping
+from cgsearch.graphs.structure import Family, Nodes
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.evidence.categories import explain_categories
 from cgsearch.scores.evidence.effects import directions
 from cgsearch.scores.evidence.groups import by_group, varying
 from cgsearch.scores.evidence.numbers import Explained, explain_numbers
-from cgsearch.structure import Family, Nodes
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array, normal_scores
+from cgsearch.tables.grouping import Grouping
 
 
 @cached

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array
-from cgsearch.regressors.base import Fit
+from cgsearch.graphs.structure import Family, Nodes
+from cgsearch.models.regressors.base import Fit
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores.evidence.density import efficient_errors, gaussian_likelihood, grouped_gain, log_likelihood
 from cgsearch.scores.evidence.groups import trait_gain, varying, without_groups
 from cgsearch.scores.evidence.scale import discount, fit_scale, fit_unequal
 from cgsearch.scores.evidence.targets import Target, targets
-from cgsearch.structure import Family, Nodes
-from cgsearch.workspace import Workspace, cached
+from cgsearch.support.arrays import Array
 
 UNEVEN = 0.45  # the standard deviation of the log scale at which a weighted fit is worth its time
 WILD_SHARE = 0.3  # likewise, the share of the squared error that is wild

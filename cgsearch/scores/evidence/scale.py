@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array, normal_scores
-from cgsearch.regressors.base import Fit
-from cgsearch.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, smooth_functions
-from cgsearch.regressors.ridge import fit_ridge
+from cgsearch.graphs.structure import Nodes
+from cgsearch.models.regressors.base import Fit
+from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, smooth_functions
+from cgsearch.models.regressors.ridge import fit_ridge
+from cgsearch.models.workspace import Workspace
 from cgsearch.scores.evidence.groups import fit_shifts
-from cgsearch.structure import Nodes
-from cgsearch.workspace import Workspace
+from cgsearch.support.arrays import Array, normal_scores
 
 FUNCTIONS = 8  # of each parent, and of the fitted value
 HINT = COARSE_FUNCTIONS + 5  # the χ² at which a parent is worth a fit

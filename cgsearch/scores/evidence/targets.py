@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.arrays import Array, standardise, tame, tie_means
-from cgsearch.table import Table
-from cgsearch.workspace import Workspace, cached
+from cgsearch.models.workspace import Workspace, cached
+from cgsearch.support.arrays import Array, standardise, tame, tie_means
+from cgsearch.tables.table import Table
 
 NOISE_FLOOR = 0.003  # in standard deviations
 SKEWED = 1.0

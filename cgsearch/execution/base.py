@@ -1,0 +1,105 @@
+"""What an executor is, and the worker that every executor runs."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from cgsearch.errors import UserError
+from cgsearch.graphs.structure import Family, Structure
+from cgsearch.models.regressors.base import Regressor
+from cgsearch.models.workspace import DEFAULT_BUDGET, Cache, Workspace
+from cgsearch.scores.base import Score
+from cgsearch.tables.table import Table
+
+MOST_FAMILIES_NAMED = 10
+LARGEST_REUSED = 31 * 2**20  # bytes
+
+
+class WorkError(RuntimeError):
+    """A score or regressor failed, or the processes that ran it died. The message says on what."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that a worker needs to compute any term."""
+
+    table: Table
+    score: Score
+    regressor: Regressor
+    seed: int = 0
+    cache_bytes: int = DEFAULT_BUDGET
+
+    def describe(self, question: Any) -> str:
+        """The parts at work and what they were asked, with the columns by name."""
+        names = self.table.names
+        named = [
+            f"{names[node]!r} with {f'parents {[names[parent] for parent in parents]}' if parents else 'no parents'}"
+            for node, parents in families_in(question)
+        ]
+        if len(named) > MOST_FAMILIES_NAMED:
+            named[MOST_FAMILIES_NAMED:] = [f"and {len(named) - MOST_FAMILIES_NAMED} more"]
+        score, regressor = (getattr(part, "name", type(part).__name__) for part in (self.score, self.regressor))
+        return f"{'; '.join(named) or f'the term {question!r}'} (score {score!r}, regressor {regressor!r})"
+
+
+def families_in(question: Any) -> list[Family]:
+    """The families inside a term or graph, however deep."""
+    if isinstance(question, Family):
+        return [question]
+    if isinstance(question, Structure):
+        return list(map(question.family, range(question.size)))
+    return [family for part in question for family in families_in(part)] if isinstance(question, tuple) else []
+
+
+class Worker:
+    """Calls the score's methods, with a cache of its own."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.cache = Cache(problem.cache_bytes)
+        self._workspaces: dict[int, Workspace] = {}
+        # Once it has freed a block this large, glibc reuses smaller ones. Else each fit pays to map its arrays anew.
+        np.empty(LARGEST_REUSED, np.uint8)
+
+    def workspace(self, rows: int) -> Workspace:
+        """The workspace of the table's first rows."""
+        if rows not in self._workspaces:
+            self._workspaces.setdefault(rows, self.new_workspace(rows))
+        return self._workspaces[rows]
+
+    def new_workspace(self, rows: int) -> Workspace:
+        # Sums round by the layout in memory, which pickling can change. So every worker lays its rows out alike.
+        table = self.problem.table.take(slice(rows))
+        values = np.asfortranarray(table.values)
+        values.setflags(write=False)
+        return Workspace(replace(table, values=values), self.problem.regressor, self.problem.seed, self.cache)
+
+    def answer(self, method: str, rows: int, question: Any) -> Any:
+        try:
+            return getattr(self.problem.score, method)(self.workspace(rows), question)
+        except UserError as error:
+            raise UserError(f"{error} This came up at {self.problem.describe(question)}.") from error
+        except Exception as error:
+            raise WorkError(f"Could not score {self.problem.describe(question)}: {error!r}") from error
+
+    def run(self, method: str, rows: int, questions: Sequence[Any]) -> list[Any]:
+        return [self.answer(method, rows, question) for question in questions]
+
+    def counts(self) -> Counter[str]:
+        return self.cache.counts.copy()
+
+
+class Executor(Protocol):
+    """Knows where work runs. Answers are plain numbers and lists, and never depend on where they were computed."""
+
+    def run(self, method: str, rows: int, questions: Sequence[Any]) -> Iterable[Any]:
+        """`score.method(workspace of the first rows, question)` for each question, in order.
+
+        The answers may come lazily, so that a caller who runs out of time can drop the rest of a long batch.
+        """
+
+    def counts(self) -> Counter[str]:
+        """Fits and cache hits so far."""

@@ -1,0 +1,1 @@
+"""Graphs, the spaces that they come from, and what the user knows of them."""

@@ -1,0 +1,175 @@
+"""The contents of result.json: all that is needed to print, draw or export a result."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
+
+from cgsearch.errors import UserError
+from cgsearch.graphs.named import Graph
+from cgsearch.support.files import FilePath, decode, read_bytes
+
+FORMAT = 1
+LARGEST_FILE = 2**28
+
+Kind = Literal["directed", "undirected"]
+Reading = Literal["supplied", "cause", "dependent errors", "undecided"]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Entry(BaseModel):
+    # JSON has no infinity, so a score of minus infinity is written as a string.
+    model_config = ConfigDict(frozen=True, defer_build=True, ser_json_inf_nan="strings")
+
+
+class BareEdge(Entry):
+    source: str
+    target: str
+    kind: Kind
+
+
+class Edge(BareEdge):
+    evidence: float | None
+    """The score lost without the edge. None where no graph without it is allowed, or time ran out."""
+    direction_evidence: float | None
+    """The score lost in the best rival that joins the two nodes in another way. None likewise."""
+    decided: bool
+    supplied: bool = False
+    """Required by the user's knowledge."""
+
+    @property
+    def reading(self) -> Reading:
+        """What may be claimed of this edge."""
+        if self.supplied:
+            return "supplied"
+        if not self.decided:
+            return "undecided"
+        return "cause" if self.kind == "directed" else "dependent errors"
+
+
+class RankedGraph(Entry):
+    score: float
+    edges: list[BareEdge]
+
+
+class NodeCheck(Entry):
+    node: str
+    explained: float | None
+    """The share of held-out variance that the parents explain. None without parents."""
+    p_value: Share | None
+    """Of the hypothesis that the error is independent of all that the graph says it is. None if that is nothing."""
+    depends_on: str | None
+    """The node that speaks most against that hypothesis. Its own name stands for its fitted value."""
+    in_spread: bool
+    """Whether it does so through the error's spread or shape, more than through its mean."""
+    passed: bool
+
+
+class Check(Entry):
+    rows: int
+    level: Share
+    """The chance that any node fails when the model is right."""
+    nodes: list[NodeCheck]
+
+    @property
+    def failures(self) -> list[NodeCheck]:
+        return [node for node in self.nodes if not node.passed]
+
+
+class Curve(Entry):
+    """One parent's part in a node's fitted function, and a sample of that part plus the error."""
+
+    parent: str
+    levels: list[str]
+    """The labels of x = 0, 1, ... if the parent is categorical."""
+    line: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
+    points: list[tuple[FiniteFloat, FiniteFloat]]
+
+
+class NodeFit(Entry):
+    node: str
+    level: str | None
+    """For a categorical node, the category whose probability is drawn."""
+    logged: bool
+    """Whether the node's natural logarithm is drawn."""
+    curves: list[Curve]
+    residuals: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
+    """A sample of (fitted value, error)."""
+
+
+class PairFrequency(Entry):
+    """How the resamples joined two nodes. The three directions are shares of those that joined them at all."""
+
+    source: str
+    target: str
+    presence: Share
+    forward: Share
+    backward: Share
+    undirected: Share
+
+
+class Bootstrap(Entry):
+    resamples: int
+    rows: int
+    """In each resample."""
+    pairs: list[PairFrequency]
+    consensus: list[BareEdge]
+
+
+class Record(Entry):
+    format: int = FORMAT
+    nodes: list[str]
+    score: float
+    edges: list[Edge]
+    ranking: list[RankedGraph]
+    finished: bool = True
+    """False if a time limit or Ctrl-C cut the work short."""
+    settings: dict[str, Any] = {}
+    seed: int = 0
+    versions: dict[str, str] = {}
+    rows: int | None = None
+    column_types: dict[str, str] = {}
+    notices: list[str] = []
+    """What was done to the table."""
+    counts: dict[str, int] = {}
+    """Graphs tried, terms computed, fits and cache hits."""
+    trace: list[tuple[int, float]] = []
+    """(graphs tried, score) at each new best."""
+    check: Check | None = None
+    bootstrap: Bootstrap | None = None
+    fits: list[NodeFit] = []
+
+    @model_validator(mode="after")
+    def _edges_join_nodes(self) -> Self:
+        known = set(self.nodes)
+        if len(known) < len(self.nodes):
+            raise ValueError("a node is listed twice")
+        edges: list[BareEdge | PairFrequency] = [*self.edges, *(edge for rank in self.ranking for edge in rank.edges)]
+        if self.bootstrap:
+            edges += [*self.bootstrap.pairs, *self.bootstrap.consensus]
+        for edge in edges:
+            if len({edge.source, edge.target} & known) < 2:
+                raise ValueError(f"the edge from {edge.source!r} to {edge.target!r} does not join two of the nodes")
+        return self
+
+    def graph(self, edges: list[BareEdge] | list[Edge]) -> Graph:
+        """The graph with these edges on the result's nodes."""
+        directed, undirected = (
+            [(edge.source, edge.target) for edge in edges if edge.kind == kind] for kind in ("directed", "undirected")
+        )
+        return Graph(self.nodes, directed, undirected)
+
+
+class _Header(Entry):
+    format: int
+
+
+def read_record(path: FilePath) -> Record:
+    text = decode(read_bytes(path, LARGEST_FILE), path)
+    try:
+        if (version := _Header.model_validate_json(text).format) != FORMAT:
+            raise UserError(f"{path} has format {version}, and this cgsearch reads format {FORMAT}. Upgrade cgsearch.")
+        return Record.model_validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = f" (at {'.'.join(map(str, first['loc']))})" if first["loc"] else ""
+        raise UserError(f"{path} is damaged, or is not a cgsearch result: {first['msg']}{place}.") from error

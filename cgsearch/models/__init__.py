@@ -1,0 +1,1 @@
+"""How a column depends on its parents, and how errors depend on each other."""

@@ -1,0 +1,108 @@
+"""Where a score does its work: the table, the regressor, and a cache of all that terms share."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable
+from functools import wraps
+from threading import Lock
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from cgsearch.graphs.structure import Family
+from cgsearch.tables.table import Table
+
+if TYPE_CHECKING:
+    from cgsearch.models.regressors.base import Fit, Regressor
+
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+
+ENTRY_BYTES = 400  # an entry's key and bookkeeping
+DEFAULT_BUDGET = 1536 * 2**20
+
+
+class Cache:
+    """Values by key within a budget of bytes. The least recently used go first. Threads may share it."""
+
+    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+        self.budget = budget
+        self.used = 0
+        self.counts = Counter[str]()
+        self._entries = OrderedDict[Hashable, tuple[Any, int]]()
+        self._lock = Lock()
+        self._claims: dict[Hashable, Lock] = {}
+
+    def get(self, key: Hashable) -> Any:
+        """The value stored under `key`, or None."""
+        with self._lock:
+            if entry := self._entries.get(key):
+                self._entries.move_to_end(key)
+                self.counts["cache_hits"] += 1
+                return entry[0]
+        return None
+
+    def put(self, key: Hashable, value: Any) -> None:
+        weight = ENTRY_BYTES + _freeze(value)
+        with self._lock:
+            if key not in self._entries:
+                self._entries[key] = value, weight
+                self.used += weight
+            while self.used > self.budget:
+                self.used -= self._entries.popitem(last=False)[1][1]
+
+    def fill(self, key: Hashable, function: Callable[..., Value], *arguments: Any) -> Value:
+        """Compute and store a missing value. Other threads that miss it meanwhile wait, and do not repeat the work."""
+        with self._claims.setdefault(key, Lock()):
+            try:
+                if (value := self.get(key)) is None:
+                    self.put(key, value := function(*arguments))
+                return value
+            finally:
+                self._claims.pop(key, None)
+
+
+def _freeze(value: Any) -> int:
+    """Make the arrays in a value read-only, since they will be shared, and count their bytes."""
+    if isinstance(value, np.ndarray):
+        value.setflags(write=False)
+        return value.nbytes
+    return sum(map(_freeze, value)) if isinstance(value, tuple) else 0
+
+
+def cached(
+    function: Callable[Concatenate["Workspace", Arguments], Value],
+) -> Callable[Concatenate["Workspace", Arguments], Value]:
+    """Keep the values of `function(work, *arguments)` in the workspace's cache.
+
+    The arguments are positional and hashable. The value is a number, an array or a tuple of those, and depends on
+    nothing else, because it may be dropped and computed again at any time.
+    """
+
+    @wraps(function)
+    def lookup(work: "Workspace", *arguments: Any) -> Value:
+        key = function, work.identity, arguments
+        value = work.cache.get(key)
+        return work.cache.fill(key, function, work, *arguments) if value is None else value
+
+    return lookup  # type: ignore[return-value]
+
+
+class Workspace:
+    """One table and one regressor. Functions marked `@cached` keep their values here."""
+
+    def __init__(self, table: Table, regressor: "Regressor", seed: int = 0, cache: Cache | None = None) -> None:
+        self.table = table
+        self.regressor = regressor
+        self.seed = seed
+        self.cache = cache or Cache()
+        self.identity = object()  # keeps apart the values of workspaces that share a cache
+
+    @cached
+    def fit(self, family: Family) -> "Fit":
+        """The errors that are left when a column is regressed on its parents, and the cost of that fit."""
+        return self.regress(self.table.column(family.node), family.parents)
+
+    def regress(self, target: np.ndarray, parents: tuple[int, ...]) -> "Fit":
+        """Regress any target on columns of the table, without caching. With no parents, the target is centred."""
+        self.cache.counts["fits"] += bool(parents)
+        return self.regressor.fit(self, target, parents)

@@ -1,0 +1,164 @@
+"""A result in the forms that other programs read. docs/results.md says what each kind of edge becomes."""
+
+import csv
+import logging
+from io import StringIO
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, get_args
+
+from cgsearch.errors import unknown
+from cgsearch.inference.record import Edge, Kind, Record
+from cgsearch.reports import legend
+from cgsearch.wording import listed, printable
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def edge_columns(record: Record) -> list[str]:
+    return [*Edge.model_fields, *(("found", "same_way") if record.bootstrap else ())]
+
+
+def edge_rows(record: Record) -> list[dict[str, Any]]:
+    rows = [edge.model_dump() for edge in record.edges]
+    if record.bootstrap:
+        for row, (found, same_way) in zip(rows, legend.frequencies(record.bootstrap, record.edges), strict=True):
+            row.update(found=found, same_way=same_way)
+    return rows
+
+
+def to_frame(record: Record) -> "pd.DataFrame":
+    import pandas as pd
+
+    columns = edge_columns(record)
+    types = dict.fromkeys(columns[3:], float) | {"decided": bool, "supplied": bool}
+    return pd.DataFrame(edge_rows(record), columns=columns).astype(types)
+
+
+def to_adjacency(record: Record, kind: Kind, guess: bool) -> "pd.DataFrame":
+    import numpy as np
+    import pandas as pd
+
+    if kind not in get_args(Kind):
+        raise unknown("kind of edge", kind, get_args(Kind))
+    number = {name: node for node, name in enumerate(record.nodes)}
+    matrix = np.zeros((len(number), len(number)), int if guess else float)
+    for edge in sorted(record.edges, key=lambda edge: edge.reading != "undecided"):  # at a bow, what is known wins
+        a, b = number[edge.source], number[edge.target]
+        if edge.reading == "undecided" and not guess:
+            matrix[a, b] = matrix[b, a] = np.nan
+        elif edge.kind == kind:
+            matrix[a, b], matrix[b, a] = 1, kind == "undirected"
+    return pd.DataFrame(matrix, index=record.nodes, columns=record.nodes)
+
+
+def inert(cell: Any) -> Any:
+    """A CSV cell that no spreadsheet takes for a formula."""
+    risky = isinstance(cell, str) and (cell.lstrip().startswith(FORMULA_STARTS) or cell.startswith(("\t", "\r")))
+    return f"'{cell}" if risky else cell
+
+
+def to_csv(record: Record) -> str:
+    text = StringIO()
+    rows = (
+        [*map(inert, row.values()), edge.reading] for row, edge in zip(edge_rows(record), record.edges, strict=True)
+    )
+    csv.writer(text).writerows([[*edge_columns(record), "reading"], *rows])
+    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()  # without the mark, Excel garbles UTF-8
+
+
+def to_networkx(record: Record) -> "nx.MultiDiGraph":
+    graph = record.graph(record.edges).to_networkx()
+    for edge, row in zip(record.edges, edge_rows(record), strict=True):
+        ends = row.pop("source"), row.pop("target")
+        known = {name: value for name, value in row.items() if value is not None}
+        for a, b in [ends] if edge.kind == "directed" else [ends, ends[::-1]]:
+            graph.edges[a, b, edge.kind].update(known, reading=edge.reading)
+    return graph
+
+
+def to_graphml(record: Record) -> str:
+    import networkx as nx
+
+    graph = nx.MultiDiGraph()
+    graph.add_nodes_from(map(printable, record.nodes))
+    for index, (a, b, data) in enumerate(to_networkx(record).edges(data=True)):
+        graph.add_edge(printable(a), printable(b), f"e{index}", **data)  # the key is the unique id
+    return "\n".join(nx.generate_graphml(graph, named_key_ids=True)) + "\n"
+
+
+def to_dot(record: Record) -> str:
+    def quoted(text: str) -> str:
+        return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+    lines = ["node [shape=box, style=rounded]"]
+    lines += [f"{quoted(name)} [label={quoted(name.replace('&', '&amp;'))}]" for name in record.nodes]
+    for edge in record.edges:
+        style = "dotted" if edge.reading == "undecided" else "solid" if edge.kind == "directed" else "dashed"
+        attributes = {"kind": edge.kind, "reading": edge.reading, "style": style, "color": legend.COLOURS[edge.reading]}
+        if edge.kind == "undirected":
+            attributes |= {"dir": "none", "constraint": "false"}
+        if edge.reading in ("undecided", "supplied"):
+            attributes |= {"label": edge.reading, "fontsize": "10"}
+        listed = ", ".join(f"{name}={quoted(value)}" for name, value in attributes.items())
+        lines.append(f"{quoted(edge.source)} -> {quoted(edge.target)} [{listed}]")
+    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def to_dowhy(record: Record) -> "nx.DiGraph":
+    """A DAG, with a hidden cause for each connected set of errors.
+
+    A missing undirected edge is a conditional independence, so all errors in a connected set are correlated. One hidden
+    cause for each edge would wrongly make the ends of `a -- b -- c` independent.
+    """
+    import networkx as nx
+
+    if guesses := [legend.phrase(edge) for edge in record.edges if edge.reading == "undecided"]:
+        log.warning("DoWhy has no undecided edge, and will take these guesses as facts: %s.", listed(guesses))
+    graph = nx.DiGraph()
+    graph.add_nodes_from(record.nodes, observed="yes")
+    graph.add_edges_from((e.source, e.target, {"reading": e.reading}) for e in record.edges if e.kind == "directed")
+    links = [edge for edge in record.edges if edge.kind == "undirected"]
+    settled = {name for edge in links if edge.reading != "undecided" for name in (edge.source, edge.target)}
+    for members in _error_sets(links):
+        hidden = f"U({', '.join(members)})"
+        while hidden in graph:
+            hidden += "'"
+        graph.add_node(hidden, observed="no")
+        for member in members:
+            graph.add_edge(hidden, member, reading="dependent errors" if member in settled else "undecided")
+    return graph
+
+
+def to_gml(record: Record) -> str:
+    import networkx as nx
+
+    return "\n".join(nx.generate_gml(to_dowhy(record))) + "\n"
+
+
+def to_dagitty(record: Record) -> str:
+    """`<->` joins every two nodes of a connected set of errors (see `to_dowhy`). `--` is dagitty's unoriented edge."""
+
+    def quoted(name: str) -> str:
+        text = printable(name).replace('"', '\\"')
+        return f'"{text}\\\n"' if text.endswith("\\") else f'"{text}"'  # an empty continuation guards the last quote
+
+    guesses = [edge for edge in record.edges if edge.reading == "undecided"]
+    claims = [edge for edge in record.edges if edge.reading != "undecided"]
+    edges = [(edge.source, "->", edge.target) for edge in claims if edge.kind == "directed"]
+    for members in _error_sets([edge for edge in claims if edge.kind == "undirected"]):
+        edges += [(a, "<->", b) for a, b in combinations(members, 2)]
+    edges += [(a, "--", b) for a, b in sorted({tuple(sorted((edge.source, edge.target))) for edge in guesses})]
+    lines = [*map(quoted, record.nodes), *(f"{quoted(a)} {mark} {quoted(b)}" for a, mark, b in edges)]
+    return "\n".join(["pdag {" if guesses else "dag {", *lines, "}\n"])
+
+
+def _error_sets(links: list[Edge]) -> list[list[str]]:
+    import networkx as nx
+
+    return sorted(map(sorted, nx.connected_components(nx.Graph([(link.source, link.target) for link in links]))))

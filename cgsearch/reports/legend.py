@@ -1,0 +1,131 @@
+"""The wording that the terminal, the pictures, the report and the exports share."""
+
+import unicodedata
+
+from cgsearch.inference.record import BareEdge, Bootstrap, Check, Edge, NodeCheck, PairFrequency, Reading, Record
+from cgsearch.wording import counted, listed, printable
+
+MEANINGS: dict[Reading, str] = {
+    "cause": "changing the first changes the second",
+    "dependent errors": "something outside the table, such as a hidden common cause, moves both",
+    "undecided": "the two are linked, but the data do not say how, or how directly; the mark is only the best guess",
+    "supplied": "required by your knowledge, whatever the data say",
+}
+COLOURS: dict[Reading, str] = {
+    "cause": "#1f2933",
+    "dependent errors": "#b4480b",
+    "undecided": "#6f7c8a",
+    "supplied": "#1769c2",
+}
+EVIDENCE = (
+    "Evidence is the score lost without the edge. Direction is the score lost when the two are joined in the next"
+    " best way."
+)
+NOT_WEIGHED = "A dash means that no rival was allowed, or that time ran out."
+UNFINISHED = "Unfinished: the run was stopped early. This is the best graph so far."
+
+
+def width(text: str) -> int:
+    """The cells that a text fills in a terminal."""
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if unicodedata.category(c) != "Mn")
+
+
+def amount(value: float | None) -> str:
+    return "-" if value is None else f"{value:z,.1f}"
+
+
+def mark(edge: BareEdge) -> str:
+    """`->` or `--`; with a question mark inside if the edge is undecided."""
+    doubt = "?" if isinstance(edge, Edge) and edge.reading == "undecided" else ""
+    return f"-{doubt}>" if edge.kind == "directed" else f"-{doubt}-"
+
+
+def phrase(edge: BareEdge) -> str:
+    return printable(f"{edge.source} {mark(edge)} {edge.target}")
+
+
+def meanings(edges: list[Edge]) -> dict[Reading, str]:
+    """What the readings among these edges mean."""
+    used = {edge.reading for edge in edges}
+    return {reading: meaning for reading, meaning in MEANINGS.items() if reading in used}
+
+
+def evidence_note(edges: list[Edge]) -> str:
+    gaps = any(None in (edge.evidence, edge.direction_evidence) for edge in edges)
+    return f"{EVIDENCE} {NOT_WEIGHED}" if gaps else EVIDENCE
+
+
+def headline(record: Record) -> str:
+    rows = "" if record.rows is None else f", {counted(record.rows, 'row')}"
+    undecided = sum(edge.reading == "undecided" for edge in record.edges)
+    edges = f"{counted(len(record.edges), 'edge')}, {undecided or 'none'} undecided" if record.edges else "no edges"
+    return f"{counted(len(record.nodes), 'variable')}{rows}: {edges}. Score {amount(record.score)}."
+
+
+def unlinked(record: Record) -> list[str]:
+    joined = {name for edge in record.edges for name in (edge.source, edge.target)}
+    return [node for node in record.nodes if node not in joined]
+
+
+def frequencies(bootstrap: Bootstrap, edges: list[Edge]) -> list[tuple[float, float | None]]:
+    """For each edge, the share of resamples that join its nodes, and the share of those that do so in the same way."""
+    pairs = {frozenset((pair.source, pair.target)): pair for pair in bootstrap.pairs}
+
+    def same_way(edge: Edge, pair: PairFrequency) -> float:
+        if edge.kind == "undirected":
+            return pair.undirected
+        return pair.forward if edge.source == pair.source else pair.backward
+
+    found = [(edge, pairs.get(frozenset((edge.source, edge.target)))) for edge in edges]
+    return [(pair.presence, same_way(edge, pair)) if pair else (0.0, None) for edge, pair in found]
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:z.0%}"
+
+
+def bootstrap_notes(record: Record, bootstrap: Bootstrap) -> list[str]:
+    """What the frequencies mean, how the consensus differs, and which claims most resamples do not repeat."""
+    changes = zip(("adds", "drops"), differences(record, bootstrap.consensus), strict=True)
+    told = "; it ".join(f"{verb} {listed(edges)}" for verb, edges in changes if edges)
+    resamples = f"{counted(bootstrap.resamples, 'resample')} of {counted(bootstrap.rows, 'row')}"
+    notes = [
+        f"Found is the share of {resamples} that join the two. Same way is the share of those that agree on how."
+        if record.edges
+        else f"The search was repeated on {resamples}.",
+        f"The resamples' consensus {told or 'is this graph'}.",
+    ]
+    shares = zip(record.edges, frequencies(bootstrap, record.edges), strict=True)
+    if shaky := [phrase(edge) for edge, (found, same) in shares if edge.decided and found * (same or 0) < 0.5]:
+        notes.append(f"Decided, yet most resamples disagree: {listed(shaky)}.")
+    return notes
+
+
+def verdict(check: Check | None) -> str:
+    if check is None:
+        return "Model check: not run. It needs a finished search and a few dozen independent rows."
+    if not check.failures:
+        return "Model check: passed. What the graph leaves unexplained looks like independent noise."
+    return (
+        f"Model check: failed at {listed([failure.node for failure in check.failures])}. What the graph leaves"
+        " unexplained there still depends on other variables. Feedback, noise that does not simply add, or a missing"
+        " variable can do this. Treat the edges there with care, even if they are decided."
+    )
+
+
+def symptom(node: NodeCheck) -> str:
+    if node.passed:
+        return "nothing to test" if node.p_value is None else "passed"
+    partner = "its fitted value" if node.depends_on == node.node else node.depends_on
+    return f"failed: {'the size of ' * node.in_spread}its error depends on {partner}"
+
+
+def chance(p_value: float | None) -> str:
+    return "-" if p_value is None else "< 0.0001" if p_value < 1e-4 else f"{p_value:.{2 if p_value >= 0.01 else 4}f}"
+
+
+def differences(record: Record, edges: list[BareEdge]) -> tuple[list[str], list[str]]:
+    """The edges that another graph adds to the best one, and those that it drops."""
+    best, other = ({(edge.source, edge.target, edge.kind): edge for edge in graph} for graph in (record.edges, edges))
+    added = [phrase(other[key]) for key in other if key not in best]
+    return added, [phrase(BareEdge(**best[key].model_dump())) for key in best if key not in other]

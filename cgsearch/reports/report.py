@@ -1,0 +1,52 @@
+"""A result as one page of HTML, with no script and nothing to fetch; and as a notebook shows it."""
+
+import json
+from base64 import b64encode
+from html import escape
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from cgsearch.inference.record import Record
+from cgsearch.reports import charts, legend
+from cgsearch.reports.scene import Scene, compose
+from cgsearch.reports.svg import to_svg
+from cgsearch.reports.text import to_text
+from cgsearch.wording import counted, printable
+
+
+def to_html(record: Record, scene: Scene) -> str:
+    pages = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    return pages.get_template("report.html").render(
+        record=record,
+        picture=Markup(to_svg(scene)),
+        width=scene.size.real,
+        boxes=[group.nodes[0] for group in scene.groups if len(group.nodes) == 1],
+        legend=legend,
+        counted=counted,
+        charts=charts,
+        setting=_setting,
+    )
+
+
+def to_notebook(record: Record) -> str:
+    """An image and preformatted text: these survive in an untrusted notebook, and MathJax leaves them alone."""
+    picture = b64encode(to_svg(compose(record)).encode()).decode()
+    image = f'<img alt="Causal graph" style="max-width: 100%" src="data:image/svg+xml;base64,{picture}">'
+    return f"{image}<pre>{escape(to_text(record))}</pre>"
+
+
+def _setting(value: Any) -> str:
+    """A part as `name (setting = value, ...)`, and anything else as JSON."""
+    if isinstance(value, dict) and "name" in value:
+        rest = ", ".join(f"{key} = {_setting(own)}" for key, own in value.items() if key != "name")
+        return f"{value['name']} ({rest})" if rest else str(value["name"])
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

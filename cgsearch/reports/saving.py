@@ -1,0 +1,68 @@
+"""Writing a result to a file, in the format that the extension names."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from cgsearch.errors import UserError
+from cgsearch.inference.record import Record
+from cgsearch.reports import exports
+from cgsearch.support.files import FilePath
+from cgsearch.support.writing import check_writable, write_atomically
+
+TEXT_FORMATS: dict[str, Callable[[Record], str]] = {
+    ".csv": exports.to_csv,
+    ".dot": exports.to_dot,
+    ".graphml": exports.to_graphml,
+    ".gml": exports.to_gml,
+    ".dagitty": exports.to_dagitty,
+}
+EXTENSIONS = (".json", ".html", ".svg", ".png", *TEXT_FORMATS)
+
+
+def check_paths(paths: Iterable[FilePath], inputs: Iterable[FilePath | None] = ()) -> None:
+    """Refuse, before any work, a path that names no format, cannot be written or is one of the input files."""
+    inputs = list(inputs)
+    for path in paths:
+        _extension(path)
+        check_writable(path, inputs)
+
+
+def save(record: Record, path: FilePath, magnified: bool = False) -> None:
+    write_atomically(path, render(record, _extension(path), magnified))
+
+
+def render(record: Record, extension: str, magnified: bool = False) -> bytes:
+    if extension == ".json":
+        return _to_json(record).encode()
+    if extension in TEXT_FORMATS:
+        return TEXT_FORMATS[extension](record).encode()
+    # Drawing needs libraries that take longer to import than a small search takes to run.
+    from cgsearch.reports.report import to_html
+    from cgsearch.reports.scene import compose
+    from cgsearch.reports.svg import to_svg
+
+    scene = compose(record, magnified)
+    if extension == ".png":
+        from cgsearch.reports.png import to_png
+
+        return to_png(scene)
+    return (to_html(record, scene) if extension == ".html" else to_svg(scene)).encode()
+
+
+def _to_json(record: Record) -> str:
+    """One line for each field, and for each item of a list of objects: easy to read and to compare, yet small."""
+
+    def lines(value: object) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n  " + ",\n  ".join(map(lines, value)) + "\n ]"
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    fields = json.loads(record.model_dump_json())
+    return "{\n" + ",\n".join(f' "{name}": {lines(value)}' for name, value in fields.items()) + "\n}\n"
+
+
+def _extension(path: FilePath) -> str:
+    if (extension := Path(path).suffix.lower()) not in EXTENSIONS:
+        raise UserError(f"Cannot write {path}: its extension picks the format, so use one of {', '.join(EXTENSIONS)}.")
+    return extension

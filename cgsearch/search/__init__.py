@@ -1,0 +1,1 @@
+"""The engine that scores graphs, and the strategies that propose them."""

@@ -1,0 +1,137 @@
+"""One run: hands a table to a method's process, and judges what comes back."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from cgsearch.errors import UserError, unknown
+from cgsearch.graphs.named import Graph
+from cgsearch.models.simulation import simulate
+from cgsearch.studies.cases import Sample
+from cgsearch.studies.experiment import Run
+from cgsearch.studies.metrics import Edge, compare
+from cgsearch.studies.processes import Launch, Pool, Process
+
+WARM_UP_SECONDS = 120.0  # for a process to start, unless the experiment's time-out is longer
+WARM_UP_ROWS = 200
+TABLE_OPTIONS = {"columns", "exclude", "types", "groups", "knowledge"}
+
+
+class Answer(BaseModel):
+    """What a method prints."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+
+    directed: list[Edge] = []
+    undirected: list[Edge] = []
+    decided: list[Edge] | None = None
+    seconds: float | None = None
+    error: str | None = None
+    figures: dict[str, float] = {}
+    result: str | None = None
+
+
+class Record(BaseModel):
+    """What is kept of a run."""
+
+    model_config = ConfigDict(ser_json_inf_nan="strings", defer_build=True)
+
+    format: Literal[1] = 1
+    status: Literal["ok", "failed", "timeout"]
+    message: str = ""
+    timeout: float
+    metrics: dict[str, float] = {}
+    directed: list[Edge] = []
+    undirected: list[Edge] = []
+
+
+class Outcome(NamedTuple):
+    record: Record
+    files: dict[str, str]
+    """To be kept beside the record."""
+
+
+def perform(run: Run, timeout: float, pool: Pool) -> Outcome:
+    """Whatever goes wrong in the method is told in the record, not raised."""
+    log, result = list[str](), None
+    try:
+        with TemporaryDirectory(prefix="cgsearch-") as scratch:
+            sample = run.case.sample(run.seed)
+            launch, request, nodes = _hand_over(run, sample, run.method.options, Path(scratch))
+            with pool.lend(launch, log) as process:
+                if request is not None and run.method.identity not in process.warmed:
+                    _warm_up(run, process, max(timeout, WARM_UP_SECONDS), Path(scratch, "warm-up"))
+                answer = _read(process.ask(request, timeout), nodes)
+                measured = {"seconds": process.seconds, "peak_mb": process.peak / 2**20}
+        record, result = _judge(answer, sample, measured, timeout), answer.result
+    except TimeoutError:
+        record = Record(status="timeout", message=f"Ended after {timeout:g} s.", timeout=timeout)
+    except (UserError, OSError) as error:
+        record = Record(status="failed", message=str(error), timeout=timeout)
+    return Outcome(record, {name: text for name, text in [("result.json", result), ("log.txt", "".join(log))] if text})
+
+
+def _hand_over(
+    run: Run, sample: Sample, options: dict[str, Any], scratch: Path
+) -> tuple[Launch, dict[str, Any] | None, list[str] | None]:
+    """The process to use, the request for it, and the names that its answer may hold (None for cgsearch's own)."""
+    call = run.method.call
+    if call == "command":
+        frame, file = sample.frame(), str(scratch / "data.csv")
+        frame.to_csv(file, index=False)
+        arguments = [part.replace("{data}", file).replace("{seed}", str(run.seed)) for part in options["arguments"]]
+        once = any("{data}" in part for part in options["arguments"])
+        launch = Launch(tuple(arguments), options["folder"], run.cores)
+        return launch, None if once else {"data": file, "seed": run.seed}, list(frame)
+
+    data = sample.frame() if call == "orient" else sample.data
+    if call != "orient":
+        options = {"workers": run.cores, **sample.options, **options}
+    request: dict[str, Any] = {"call": call, "options": options | {"seed": run.seed}}
+    if isinstance(data, pd.DataFrame):
+        data.to_pickle(scratch / "frame.pickle")
+        request["frame"] = str(scratch / "frame.pickle")
+    else:
+        request["file"] = str(data)
+    return Launch((sys.executable, "-P", "-m", "cgsearch.studies.serve"), None, run.cores), request, None
+
+
+def _warm_up(run: Run, process: Process, timeout: float, scratch: Path) -> None:
+    """Run the method on a small table, so that its imports and first calls are not timed. The answer is ignored."""
+    call = run.method.call
+    data, truth = simulate(rows=WARM_UP_ROWS, nodes=2 if call == "orient" else 3)
+    options = {key: value for key, value in run.method.options.items() if key not in TABLE_OPTIONS}
+    options |= {"graph": str(truth)} if call == "evaluate" else {"bootstrap": 0} if call == "learn" else {}
+    scratch.mkdir()
+    process.ask(_hand_over(run, Sample(data), options, scratch)[1], timeout)
+    process.warmed.add(run.method.identity)
+    process.log.clear()
+
+
+def _read(reply: str, nodes: list[str] | None) -> Answer:
+    try:
+        answer = Answer.model_validate_json(reply)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise UserError(f"Cannot read the answer {reply.strip()[:80]}: {place} {fault['msg']}.") from None
+    if answer.error is not None:
+        raise UserError(answer.error)
+    if nodes is not None:
+        for name in {name for edge in answer.directed + answer.undirected for name in edge}.difference(nodes):
+            raise unknown("column in the answer", name, nodes)
+    return answer
+
+
+def _judge(answer: Answer, sample: Sample, measured: dict[str, float], timeout: float) -> Record:
+    found = Graph((), answer.directed, answer.undirected)
+    metrics = answer.figures | measured | ({} if answer.seconds is None else {"seconds": answer.seconds})
+    if sample.truth is None:
+        metrics |= {key: value for key, value in compare(found, found).items() if key in {"edges", "arrows"}}
+    else:
+        metrics |= compare(found, sample.truth, answer.decided, sample.partial)
+    return Record(status="ok", timeout=timeout, metrics=metrics, directed=found.directed, undirected=found.undirected)

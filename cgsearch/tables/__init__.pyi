@@ -1,0 +1,1 @@
+from .preparing import Prepared as Prepared, prepare as prepare

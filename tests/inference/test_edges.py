@@ -1,0 +1,99 @@
+"""What is called decided, where the model holds and where it does not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cgsearch
+from cgsearch.execution.base import Problem, Worker
+from cgsearch.graphs.domain import Domain
+from cgsearch.graphs.spaces.acyclic import Dags
+from cgsearch.graphs.structure import Family, Structure
+from cgsearch.inference.edges import weigh_edges
+from cgsearch.models.regressors.sparse_gp import SparseGp
+from cgsearch.models.workspace import Workspace
+from cgsearch.scores.base import Score
+from cgsearch.scores.evidence import Evidence
+from cgsearch.search.engine import Engine
+from cgsearch.tables.table import Table
+
+A, B, C = range(3)
+
+
+class Listed(Score):
+    """The families listed have these terms and misfits. Any other with parents loses 100."""
+
+    terms_of: dict
+    misfits: dict
+
+    def family(self, work, family):
+        return self.terms_of.get(family, -100 * bool(family.parents))
+
+    def misfit(self, work, family):
+        return self.misfits.get(family, 0)
+
+
+def weighed(arrows, terms, misfits=None):
+    problem = Problem(Table.of(np.zeros((9, 3))), Listed(terms_of=terms, misfits=misfits or {}), SparseGp())
+    edges = weigh_edges(Engine(problem, Domain(Dags(), 3), Worker(problem)), Structure.of(3, arrows))
+    return {edge[:2]: (edge.direction_evidence, edge.decided) for edge in edges}
+
+
+def test_a_rival_must_fall_behind_by_the_margin_and_the_misfit():
+    terms = {(B, (A,)): 100, (A, (B,)): 80}
+    assert weighed([(A, B)], terms, {(B, (A,)): 11}) == {(A, B): (20, True)}
+    assert weighed([(A, B)], terms, {(B, (A,)): 13}) == {(A, B): (20, False)}
+
+
+def test_an_arrow_that_a_close_rival_does_without_is_undecided():
+    """B needs C as a parent only while A is one too."""
+    terms = {(B, (A, C)): 100, (B, (A,)): 50, (B, (C,)): -5, (A, (B,)): 98}
+    assert weighed([(A, B), (C, B)], terms) == {(A, B): (2, False), (C, B): (150, False)}
+
+
+def test_an_arrow_is_undecided_if_another_parent_would_do_as_well():
+    terms = {(B, (A,)): 900, (C, (B,)): 100, (C, (A,)): 97, (C, (A, B)): 90}
+    assert [decided for _, decided in weighed([(A, B), (B, C)], terms).values()] == [True, False]
+
+
+def test_a_rival_is_followed_up_beyond_the_pair():
+    """Once B is above A, it may be a parent of C, which a repair of the pair alone would not try."""
+    terms = {(A, (C,)): 300, (B, (A,)): 100, (A, (B, C)): 380, (C, (B,)): 17}
+    assert weighed([(C, A), (A, B)], terms)[A, B] == (3, False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_misfit_is_small_for_errors_that_the_model_allows_and_large_for_others(seed):
+    rng = np.random.default_rng(seed)
+    x, normal, skewed = *rng.normal(size=(2, 2000)), rng.exponential(size=2000) - 1
+    effects = [x**2 + skewed, x + np.exp(x / 2) * normal, x + np.sign(x) * skewed]
+    work = Workspace(Table.of(np.column_stack([x, *effects])), SparseGp())
+    added, scaled, reshaped = (Evidence().misfit(work, Family(node, (0,))) for node in (1, 2, 3))
+    assert max(added, scaled) < 12 and reshaped > 100
+
+
+def test_distorted_columns_give_few_wrong_decided_arrows():
+    """Each column is seen through a curve of its own, so that its noise no longer adds."""
+    curves = [np.tanh, lambda x: np.exp(0.6 * x), lambda x: x + 0.3 * x**3, lambda x: np.logaddexp(0, 2 * x)]
+    right = []
+    for seed in range(1000, 1004):
+        data, truth = cgsearch.simulate(nodes=8, arrows=1.5, mechanism="mixed", noise="mixed", seed=seed)
+        data = ((data - data.mean()) / data.std()).clip(-4, 4)
+        edges = cgsearch.learn(pd.DataFrame({name: curves[k % 4](data[name]) for k, name in enumerate(data)})).edges
+        claims = edges[edges.decided & (edges.kind == "directed")]
+        right += [arrow in truth.directed for arrow in zip(claims.source, claims.target, strict=True)]
+    assert len(right) >= 20 and np.mean(right) >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("file", "causes", "effects"),
+    [
+        ("abalone/abalone.mixed.maximum.3.txt", "Sex Rings", "Length Diam Height Whole Shucked Viscera Shell"),
+        ("airfoil-self-noise/airfoil-self-noise.continuous.txt", "Attack Chord Velocity", "Displacement Pressure"),
+        ("boston-housing/boston-housing.continuous.txt", "RM RAD DIS CHAS", "MEDV CRIM NOX"),
+    ],
+)
+def test_no_decided_arrow_on_a_real_table_runs_against_common_sense(file, causes, effects, public_data):
+    """The causes and effects are model-labelled."""
+    decided = cgsearch.learn(public_data / "cmu" / file).edges.query("decided and kind == 'directed'")
+    assert len(decided) and not (decided.source.isin(effects.split()) & decided.target.isin(causes.split())).any()
