@@ -12,7 +12,7 @@ from cgsearch.support.arrays import Array
 from cgsearch.tables.columns import TYPES, Column, read_column, read_labels
 from cgsearch.tables.identifiers import set_aside_labels
 from cgsearch.tables.limits import FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
-from cgsearch.tables.sheet import Sheet
+from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.wording import listed
 
 

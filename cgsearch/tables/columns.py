@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
-from cgsearch.tables import cells
-from cgsearch.tables.cells import Text
-from cgsearch.tables.sheet import Sheet
+from cgsearch.tables.reading import cells
+from cgsearch.tables.reading.cells import Text
+from cgsearch.tables.reading.sheet import Sheet
 
 NUMBER, CATEGORY, CONSTANT = "number", "category", "constant"
 TYPES = (NUMBER, CATEGORY)

@@ -10,12 +10,12 @@ from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
 from cgsearch.tables.choosing import choose_columns
 from cgsearch.tables.columns import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
-from cgsearch.tables.groups import group_rows
+from cgsearch.tables.group_finder import group_rows
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, too_small
 from cgsearch.tables.order import row_order
+from cgsearch.tables.reading.sources import read_sheet
 from cgsearch.tables.relations import find_relations
 from cgsearch.tables.rows import complete_rows, copied_rows, ends_in_totals
-from cgsearch.tables.sources import read_sheet
 from cgsearch.tables.table import Table
 from cgsearch.wording import counted, listed
 

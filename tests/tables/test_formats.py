@@ -15,9 +15,10 @@ from hypothesis import given, strategies as st
 
 from cgsearch.errors import UserError
 from cgsearch.support.files import decode
-from cgsearch.tables import limits, prepare, sources
-from cgsearch.tables.cells import parse_number
-from cgsearch.tables.delimited import read_text
+from cgsearch.tables import limits, prepare
+from cgsearch.tables.reading import sources
+from cgsearch.tables.reading.cells import parse_number
+from cgsearch.tables.reading.delimited import read_text
 
 
 def text(frame, **options):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from cgsearch.tables.cells import is_missing_number, is_number
+from cgsearch.tables.reading.cells import is_missing_number, is_number
 
 Row = list[str]
 

@@ -9,9 +9,9 @@ from functools import partial
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.tables.delimited import read_rows
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_BYTES, check_size
-from cgsearch.tables.sheet import Sheet
+from cgsearch.tables.reading.delimited import read_rows
+from cgsearch.tables.reading.sheet import Sheet
 
 EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 

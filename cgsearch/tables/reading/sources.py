@@ -17,10 +17,10 @@ import pyarrow.compute as pc
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
 from cgsearch.support.files import decode, read_bytes
-from cgsearch.tables.cells import Text, to_floats
-from cgsearch.tables.delimited import read_text
 from cgsearch.tables.limits import MOST_BYTES, check_size
-from cgsearch.tables.sheet import Sheet
+from cgsearch.tables.reading.cells import Text, to_floats
+from cgsearch.tables.reading.delimited import read_text
+from cgsearch.tables.reading.sheet import Sheet
 
 LARGEST_EXACT = 2**53  # larger whole numbers go as text, since as floats two identifiers might become one
 SHEET_OF_BOOK = re.compile(r"(.*\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
@@ -45,7 +45,7 @@ def _from_file(path: str) -> Sheet:
     if content.startswith(b"\x1f\x8b"):
         content = _unzip(content, path)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from cgsearch.tables.workbooks import read_workbook
+        from cgsearch.tables.reading.workbooks import read_workbook
 
         return read_workbook(content, sheet)
     if content.startswith(b"PAR1\x15"):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cgsearch.support.arrays import Array
-from cgsearch.tables.cells import Text, decimal_mark
+from cgsearch.tables.reading.cells import Text, decimal_mark
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from cgsearch.errors import UserError
-from cgsearch.tables.cells import MISSING, Text, is_number, to_floats
-from cgsearch.tables.layout import TOTAL, Layout, Row, describe_skipped, find_layout, is_footnote, is_remark
 from cgsearch.tables.limits import check_size, too_small
-from cgsearch.tables.sheet import Sheet
+from cgsearch.tables.reading.cells import MISSING, Text, is_number, to_floats
+from cgsearch.tables.reading.layout import TOTAL, Layout, Row, describe_skipped, find_layout, is_footnote, is_remark
+from cgsearch.tables.reading.sheet import Sheet
 
 DELIMITERS = "\t;|,"  # the order breaks ties: a comma may be a decimal mark
 HEAD_CHARACTERS = 2**21

@@ -1,0 +1,1 @@
+"""From a file, DataFrame or array to a sheet of named cells."""
