@@ -112,7 +112,7 @@ def test_categorical_columns_depend_on_their_parents():
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"nodez": 3}, "'nodes'"), ({"rows": 10**9}, "at most"), ({"hidden": 6}, "half"), ({"seed": -1}, "seed")],
+    [({"nodez": 3}, "'nodes'"), ({"rows": 10**9}, "at most"), ({"hidden": 6}, "5 at most"), ({"seed": -1}, "seed")],
 )
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(UserError, match=message):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from cgsearch.graphs.structure import Pair, Structure
+from cgsearch.graphs.structure import Pair, Structure, reach
 from cgsearch.models.simulation.settings import Simulation
 from cgsearch.support.arrays import Array
 
@@ -13,7 +13,7 @@ def random_graph(settings: Simulation, rng: Generator) -> Structure:
     link_count = round(settings.links * size)
     block, links = np.arange(size), list[Pair]()
     if settings.space == "cg":
-        block, links = _chain_components(size, link_count, settings.component_size, rng)
+        block, links = _chain_components(settings, link_count, rng)
     allowed = block[:, None] < block
     place = _attach_preferentially if settings.topology == "scale-free" else _choose
     arrows = place(allowed, round(settings.arrows * size), rng)
@@ -26,10 +26,20 @@ def random_graph(settings: Simulation, rng: Generator) -> Structure:
     return Structure.of(size, arrows, links)
 
 
-def confounded_pairs(graph: Structure, count: int, rng: Generator) -> list[Pair]:
-    """Disjoint pairs to share a hidden cause. Nodes whose errors are still independent go first."""
-    nodes = sorted(rng.permutation(graph.size).tolist(), key=lambda node: bool(graph.neighbours[node]))[: 2 * count]
-    return list(zip(nodes[::2], nodes[1::2], strict=True))
+def confounded_sets(graph: Structure, count: int, size: int, rng: Generator) -> list[list[int]]:
+    """Disjoint sets of nodes to share a hidden cause. Nodes whose errors are still independent go first."""
+    nodes = sorted(rng.permutation(graph.size).tolist(), key=lambda node: bool(graph.neighbours[node]))
+    return [nodes[start : start + size] for start in range(0, count * size, size)]
+
+
+def back_arrows(graph: Structure, count: int, rng: Generator) -> list[Pair]:
+    """Up to `count` arrows that each close a cycle."""
+    if not count:
+        return []
+    ancestors = np.zeros((graph.size, graph.size), bool)
+    for node, parents in enumerate(graph.parents):
+        ancestors[node, list(reach(parents, graph.parents))] = True
+    return _choose(ancestors, count, rng)
 
 
 def _choose(allowed: Array, count: int, rng: Generator) -> list[Pair]:
@@ -53,16 +63,21 @@ def _attach_preferentially(allowed: Array, count: int, rng: Generator) -> list[P
     return arrows
 
 
-def _chain_components(size: int, count: int, largest: int, rng: Generator) -> tuple[Array, list[Pair]]:
-    """Random links that connect at most `largest` nodes, and each node's component, numbered in causal order."""
-    component, links = np.arange(size), list[Pair]()
+def _chain_components(settings: Simulation, count: int, rng: Generator) -> tuple[Array, list[Pair]]:
+    """Random links, and each node's component, numbered in causal order. A large component starts as a tree."""
+    size, large = settings.nodes, settings.large_component
+    component = np.arange(size)
+    component[:large] = 0
+    links = [(int(rng.integers(node)), node) for node in range(1, large)]
+    tree = set(links)
     first, second = np.triu_indices(size, 1)
     for pair in rng.permutation(len(first)):
-        if len(links) == count:
+        if len(links) >= count:
             break
         a, b = first[pair], second[pair]
         merged = (component == component[a]) | (component == component[b])
-        if merged.sum() <= largest:
+        fits = b < large if a < large else merged.sum() <= settings.component_size
+        if fits and (a, b) not in tree:
             component[merged] = component[a]
             links.append((a, b))
     rank = rng.permutation(size)[component]

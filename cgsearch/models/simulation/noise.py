@@ -8,8 +8,8 @@ from scipy.linalg import solve_triangular
 from scipy.special import log_ndtr, ndtr, ndtri, pdtr, stdtrit
 
 from cgsearch.graphs.structure import Structure
-from cgsearch.models.simulation.mechanisms import signed_weights
-from cgsearch.support.arrays import Array
+from cgsearch.models.simulation.mechanisms import gp, signed_weights
+from cgsearch.support.arrays import Array, standardise
 
 # Rising functions of a standard normal variable.
 MARGINALS: dict[str, Callable[[Array], Array]] = {
@@ -25,7 +25,21 @@ MARGINALS: dict[str, Callable[[Array], Array]] = {
 MIXED = ("gaussian", "uniform", "skewed", "heavy-tailed")
 
 
-def dependent_normals(graph: Structure, rows: int, rng: Generator) -> Array:
+def noise_scale(rng: Generator) -> float:
+    """Beside a signal of unit variance, so parents explain 61% to 86% of a node's variance."""
+    return rng.uniform(0.4, 0.8)
+
+
+def hidden_input(normal: Array, kind: str, rng: Generator) -> Array:
+    """What one column receives from a hidden cause, given the standard normal variable behind that cause."""
+    if kind == "populations":
+        return standardise(rng.normal(size=3)[np.digitize(normal, ndtri([1 / 3, 2 / 3]))])
+    if kind == "gaussian":
+        return normal
+    return standardise(gp(normal[:, None], rng) if kind == "curved" else MARGINALS[kind](normal))
+
+
+def dependent_normals(graph: Structure, rows: int, strength: float, rng: Generator) -> Array:
     """A standard normal vector for each node. Their precision matrix is zero wherever there is no undirected edge."""
     normals = rng.normal(size=(graph.size, rows))
     for families, links in graph.components(range(graph.size)):
@@ -33,7 +47,8 @@ def dependent_normals(graph: Structure, rows: int, rng: Generator) -> Array:
         precision = np.zeros((len(members), len(members)))
         a, b = np.searchsorted(members, links).T
         precision[a, b] = precision[b, a] = signed_weights(len(links), rng)
-        precision += np.diag(np.abs(precision).sum(axis=1) + 0.5)  # a dominant diagonal makes it positive definite
+        # A dominant diagonal makes it positive definite.
+        precision += np.diag(np.abs(precision).sum(axis=1) + 0.5 / strength)
         mixing = solve_triangular(np.linalg.cholesky(precision).T, np.eye(len(members)))
         normals[members] = mixing / np.linalg.norm(mixing, axis=1, keepdims=True) @ normals[members]
     return normals

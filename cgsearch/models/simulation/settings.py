@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 MOST_NODES = 5000
 MOST_CELLS = 10**8
+GROUP = "group"  # the column that labels groups of rows
 
 
 class Simulation(BaseModel):
@@ -29,6 +30,10 @@ class Simulation(BaseModel):
     """Undirected edges per node in a cg or an aadmg, as far as the graph has room."""
     component_size: int = Field(4, ge=2)
     """The most nodes that undirected edges may connect in a cg."""
+    large_component: int = Field(0, ge=0)
+    """The nodes in one further component of a cg, which is connected whatever links and component_size say."""
+    link_strength: float = Field(1.0, gt=0, le=1000)
+    """Above 1, the errors at an undirected edge are more strongly dependent."""
     bows: float = Field(0.5, ge=0, le=1)
     """The share of an aadmg's undirected edges that lie beside an arrow."""
     mechanism: Literal["linear", "additive", "gp", "neural", "mixed"] = "additive"
@@ -42,12 +47,52 @@ class Simulation(BaseModel):
     categorical: float = Field(0.0, ge=0, le=1)
     """The share of columns that hold two to four unordered labels."""
     hidden: int = Field(0, ge=0)
-    """Causes of two columns each that are left out of the table. The truth joins the two by an undirected edge."""
+    """Causes that are left out of the table. The truth joins the columns of each by undirected edges."""
+    hidden_reach: int = Field(2, ge=2)
+    """The columns that each hidden cause acts on."""
+    hidden_kind: Literal["gaussian", "skewed", "curved", "populations"] = "gaussian"
+    """A hidden cause is a number, one that each column follows by a curve of its own, or one of three populations."""
+    feedback: int = Field(0, ge=0)
+    """Further arrows, each from a node back to one of its ancestors."""
+    group_size: int = Field(1, ge=1)
+    """Rows in a group, which share a random effect on each node. Above 1, the column "group" labels them."""
+    traits: float = Field(0.0, ge=0, le=1)
+    """The share of columns that are fixed for a group."""
+    selection: float = Field(0.0, ge=0, le=0.99)
+    """The share of cases that never become rows, because the sum of two columns is low."""
+    distorted: float = Field(0.0, ge=0, le=1)
+    """The share of numeric columns that are seen through a rising curve, so that their noise does not add."""
+    noisy: float = Field(0.0, ge=0, le=1)
+    """The share of numeric columns that are measured with noise."""
+    bounded: float = Field(0.0, ge=0, le=1)
+    """The share of numeric columns with a floor, a ceiling or both."""
+    rounded: float = Field(0.0, ge=0, le=1)
+    """The share of numeric columns that are rounded to whole numbers."""
+    ratings: float = Field(0.0, ge=0, le=1)
+    """The share of numeric columns that are cut into three, five or seven ordered levels."""
+    blanks: float = Field(0.0, ge=0, lt=1)
+    """The share of all cells that are blank by chance."""
+    blanks_where_high: float = Field(0.0, ge=0, lt=1)
+    """The share of some columns' cells that are blank, where one other column is high."""
+    blank_columns: int = Field(3, ge=1)
+    """How many columns have those blanks, as far as the table has room."""
+
+    @property
+    def cases(self) -> int:
+        """The rows to draw, before selection."""
+        return round(self.rows / (1 - self.selection))
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if self.rows * self.nodes > MOST_CELLS:
-            raise ValueError(f"rows times nodes may be {MOST_CELLS:,} at most")
-        if 2 * self.hidden > self.nodes:
-            raise ValueError("each hidden cause needs two nodes of its own, so hidden may be half of nodes at most")
+        if self.cases * self.nodes > MOST_CELLS:
+            raise ValueError(f"rows, before selection, times nodes may be {MOST_CELLS:,} at most")
+        if self.hidden_reach * self.hidden > self.nodes:
+            raise ValueError(
+                f"each hidden cause needs {self.hidden_reach} nodes of its own,"
+                f" so hidden may be {self.nodes // self.hidden_reach} at most"
+            )
+        if self.large_component and (self.space != "cg" or self.large_component > self.nodes):
+            raise ValueError("large_component needs the space cg, and at least as many nodes")
+        if self.traits and self.group_size == 1:
+            raise ValueError("traits need a group_size above 1")
         return self
