@@ -35,6 +35,8 @@ class Edge(BareEdge):
     decided: bool
     supplied: bool = False
     """Required by the user's knowledge."""
+    probability: Share | None = None
+    """Of the edge as marked. None if the score gives no probabilities."""
 
     @property
     def reading(self) -> Reading:
