@@ -16,8 +16,6 @@ from cgsearch.support.arrays import Array, standardise
 LABELS = "abcd"
 ROUNDS = 40  # for feedback to settle
 
-Column = Array | pd.Categorical
-
 
 class World:
     """The errors and hidden causes of all cases, and the values that follow from them."""
@@ -42,7 +40,7 @@ class World:
             self.normals = (self.normals + effects[:, group]) / np.sqrt(2)
             self.normals[: self.traits] = effects[: self.traits, group]
 
-    def settle(self, rng: Generator) -> list[Column]:
+    def settle(self, rng: Generator) -> list[Array | pd.Categorical]:
         """With feedback, the same equations are applied round after round, by half steps, towards an equilibrium."""
         values = np.zeros_like(self.normals)
         for _ in range(ROUNDS if self.model.feedback else 0):
@@ -51,9 +49,9 @@ class World:
             values = (values + before) / 2
         return self._update(values, rng)
 
-    def _update(self, values: Array, rng: Generator) -> list[Column]:
+    def _update(self, values: Array, rng: Generator) -> list[Array | pd.Categorical]:
         """Compute each node's values from its parents', in place. Returns the columns as a table shows them."""
-        columns = list[Column]()
+        columns = list[Array | pd.Categorical]()
         for node, normal in enumerate(self.normals):
             hidden = [self.hidden[node]] if node in self.hidden else []
             inputs = np.column_stack([np.empty((len(normal), 0)), *values[list(self.graph.parents[node])], *hidden])
