@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable
 from typing import Any, ClassVar
 
+from cgsearch.errors import Unsupported
 from cgsearch.graphs.structure import Component, Family, Pair, Structure
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.part import Part
@@ -47,7 +48,10 @@ class Score(Part):
 
     def component(self, work: Workspace, component: Component) -> float:
         """What is gained by letting a connected set of errors depend on each other."""
-        raise NotImplementedError
+        raise Unsupported(
+            f"The score {type(self).__name__} defines no `component`, so it cannot judge dependent errors."
+            ' Use --space dag (in Python, space="dag"), or define that method.'
+        )
 
     def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
         """How far every rival must fall behind before an edge with this evidence is called decided.
