@@ -55,6 +55,8 @@ class Level(NamedTuple):
     """The name, with the values swept."""
     settings: dict[str, Any]
     """As written in the file."""
+    choices: tuple[str, ...] = ()
+    """The values swept, as "key=value"."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ def _runs(outline: Outline, folder: Path) -> list[Run]:
         with at("methods", index):
             for variant in expand(written):
                 entry = method_entry(variant.value)
+                if entry.is_absent(folder):
+                    continue
                 level, method = _level(entry.name or entry.title(), variant), entry.method(folder)
                 chosen = _chosen(entry, names)
                 for data, cases, seeds in (table for table in tables if table.level.name in chosen):
@@ -118,6 +122,8 @@ def _runs(outline: Outline, folder: Path) -> list[Run]:
                         raise UserError(f"Two methods on {data.label!r} are called {level.label!r}. Name them apart.")
                     check_count(len(runs) + len(cases) * len(seeds))
                     runs += [Run(data, case, level, method, seed, outline.cores) for case in cases for seed in seeds]
+    if not runs:
+        raise Fault("Every method is optional, and none is installed.", "methods")
     return runs
 
 
@@ -136,7 +142,7 @@ def _data(outline: Outline, folder: Path) -> Iterator[_Data]:
 
 def _level(name: str, variant: Variant) -> Level:
     settings = {key: value for key, value in variant.value.items() if key not in {"name", "seeds", "only", "skip"}}
-    return Level(name, variant.label(name), settings)
+    return Level(name, variant.label(name), settings, variant.choices)
 
 
 def _chosen(entry: MethodEntry, names: set[str]) -> set[str]:

@@ -52,6 +52,9 @@ class MethodEntry(Entry):
         """The name to use if none is given."""
         return "cgsearch"
 
+    def is_absent(self, folder: Path) -> bool:
+        return False
+
     def method(self, folder: Path) -> Method:
         raise NotImplementedError
 
@@ -109,6 +112,12 @@ class Command(MethodEntry):
     """Any text. A change makes the method run again."""
     depends: Names | None = None
     """Files, besides those in the command, whose change makes the method run again."""
+    optional: bool = False
+    """Leave this method out where its program is not installed."""
+
+    def is_absent(self, folder: Path) -> bool:
+        program = self.command[0]
+        return self.optional and not (shutil.which(program) or shutil.which(locate(program, folder)))
 
     def title(self) -> str:
         return " ".join(Path(argument).name for argument in self.command if "{" not in argument)

@@ -1,14 +1,21 @@
 """How close a learned graph is to the truth."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from itertools import pairwise
 from math import nan
 
 from cgsearch.graphs.named import Graph
+from cgsearch.inference import record
+from cgsearch.studies.equivalence import classes, is_dag
 
 Edge = tuple[str, str]
 
+BINS = {f"{low}_{high}": (low, high) for low, high in pairwise([0, 60, 75, 90, 99, 100])}
+"""Of probability, in percent. Each holds its lower end, and the last its upper end too."""
+
 METRICS = {
     "shd": "Structural Hamming distance: pairs whose edges differ from the truth",
+    "class_shd": "Structural Hamming distance between equivalence classes",
     **{
         f"{kind}_{measure}": f"{label} of {edges}"
         for kind, edges in {"adjacency": "adjacencies", "arrow": "arrows", "undirected": "undirected edges"}.items()
@@ -21,6 +28,20 @@ METRICS = {
     "decided_right": "Decided arrows that are right",
     "decided_share": "Share of the arrows found that are decided",
     "decided_precision": "Share of the decided arrows that are right",
+    "tiered_arrows": "Arrows between tiers",
+    "forward_arrows": "Arrows that point to a later tier",
+    "forward_share": "Share of the arrows between tiers that point forwards",
+    "decided_tiered": "Decided arrows between tiers",
+    "decided_forward": "Decided arrows that point to a later tier",
+    "decided_forward_share": "Share of the decided arrows between tiers that point forwards",
+    "rated_edges": "Edges with a probability",
+    "brier_sum": "Sum of the squared errors of the edges' probabilities",
+    "brier": "Brier score of the edges' probabilities",
+    **{
+        f"{count}_{name}": f"{label} given {low}% to {high}%"
+        for name, (low, high) in BINS.items()
+        for count, label in {"rated": "Arrows", "expected": "Summed chances of arrows", "right": "True arrows"}.items()
+    },
     "check_passed": "Share of runs that pass the model check",
     "finished": "Share of searches that ended before their time limit",
     "score": "Score reached",
@@ -33,8 +54,14 @@ METRICS = {
     "peak_mb": "Peak memory in MiB",
     "graph": "Graph found",
 }
-"""All that results.csv tells of a run. `compare` gives those that need the truth."""
-POOLED = {"decided_share": ("decided_arrows", "arrows"), "decided_precision": ("decided_right", "decided_arrows")}
+"""All that results.csv tells of a run."""
+POOLED = {
+    "decided_share": ("decided_arrows", "arrows"),
+    "decided_precision": ("decided_right", "decided_arrows"),
+    "forward_share": ("forward_arrows", "tiered_arrows"),
+    "decided_forward_share": ("decided_forward", "decided_tiered"),
+    "brier": ("brier_sum", "rated_edges"),
+}
 """Ratios of two counts. A summary adds up each count over its runs, so that every arrow counts once."""
 
 
@@ -54,7 +81,7 @@ def compare(
         arrows, links = {arrow for arrow in arrows if frozenset(arrow) in true_pairs}, links & true_pairs
     pairs = _unordered(arrows) | links
     metrics = {
-        "shd": len(_unordered(arrows ^ true_arrows) | (links ^ true_links)),
+        "shd": _distance(Graph((), arrows, (link for link in found.undirected if set(link) in links)), truth),
         "edges": len(pairs),
         "true_edges": len(true_pairs),
         "arrows": len(arrows),
@@ -62,11 +89,54 @@ def compare(
         **_retrieval("arrow", arrows, true_arrows),
         **_retrieval("undirected", links, true_links),
     }
+    if not partial and is_dag(truth):
+        metrics["class_shd"] = _distance(*classes(found, truth))
     if decided is not None:
         claims = arrows.intersection(decided)
         metrics |= {"decided_arrows": len(claims), "decided_right": len(claims & true_arrows)}
-        metrics |= {name: _ratio(metrics[part], metrics[whole]) for name, (part, whole) in POOLED.items()}
-    return metrics
+    return _with_ratios(metrics)
+
+
+def against_tiers(found: Graph, tiers: Mapping[str, int], decided: Collection[Edge] | None = None) -> dict[str, float]:
+    """How many arrows point from an earlier tier to a later one. Arrows within a tier, or outside all, do not count."""
+    steps = {(a, b): tiers[b] - tiers[a] for a, b in found.directed if a in tiers and b in tiers}
+    tiered, forward = {arrow for arrow in steps if steps[arrow]}, {arrow for arrow in steps if steps[arrow] > 0}
+    metrics: dict[str, float] = {"tiered_arrows": len(tiered), "forward_arrows": len(forward)}
+    if decided is not None:
+        metrics |= {"decided_tiered": len(tiered & set(decided)), "decided_forward": len(forward & set(decided))}
+    return _with_ratios(metrics)
+
+
+def calibration(edges: Collection[record.Edge], truth: Graph, partial: bool = False) -> dict[str, float]:
+    """The Brier score, the mean of (probability - right)² over the edges, and the arrows' counts in each of `BINS`.
+
+    An edge is right if the truth has it as marked. One that the user supplied is no forecast, and does not count.
+    """
+    known = _unordered(truth.directed + truth.undirected)
+    true = {"directed": set(truth.directed), "undirected": {*truth.undirected, *((b, a) for a, b in truth.undirected)}}
+    rated = [
+        (edge.kind, edge.probability, (edge.source, edge.target) in true[edge.kind])
+        for edge in edges
+        if edge.probability is not None and not edge.supplied and (not partial or {edge.source, edge.target} in known)
+    ]
+    if not rated:
+        return {}
+    metrics = {"rated_edges": len(rated), "brier_sum": sum((chance - right) ** 2 for _, chance, right in rated)}
+    metrics |= {f"{count}_{name}": 0 for name in BINS for count in ("rated", "expected", "right")}
+    for kind, chance, right in rated:
+        if kind == "directed":
+            name = [name for name, (low, _) in BINS.items() if chance >= low / 100][-1]
+            for count, amount in {"rated": 1, "expected": chance, "right": right}.items():
+                metrics[f"{count}_{name}"] += amount
+    return _with_ratios(metrics)
+
+
+def _distance(one: Graph, other: Graph) -> int:
+    return len(_unordered((set(one.directed) ^ set(other.directed)) | (set(one.undirected) ^ set(other.undirected))))
+
+
+def _with_ratios(counts: dict[str, float]) -> dict[str, float]:
+    return counts | {name: _ratio(counts[a], counts[b]) for name, (a, b) in POOLED.items() if a in counts}
 
 
 def _unordered(edges: Collection[Edge]) -> set[frozenset[str]]:

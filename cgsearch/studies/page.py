@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cgsearch.studies import pairs
+from cgsearch.studies import curves, pairs
 from cgsearch.studies.experiment import Experiment
 from cgsearch.studies.methods import versions
-from cgsearch.studies.sections import Section, measured, number, summarise
+from cgsearch.studies.sections import Section, measured, number, reliability, summarise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,6 +41,11 @@ def tally(experiment: Experiment, results: pd.DataFrame) -> str:
 def _sections(experiment: Experiment, results: pd.DataFrame) -> Iterator[Section]:
     for metric in measured(results, experiment.outline.metrics):
         yield summarise(results, metric)
+        if metric == "brier":
+            for method, runs in results.dropna(subset="brier").groupby("method", sort=False):
+                yield Section(f"How often the arrows of {method} are right", reliability(runs))
+        if metric != "graph":
+            yield from curves.sections(experiment.runs, results, metric)
     yield from pairs.sections(results)
     if len(faults := results[results["status"] != "ok"]):
         kinds = faults.groupby(["method", "data", "message"], sort=False)["run"].agg(runs="count", example="first")

@@ -34,4 +34,6 @@ def _swept(key: str, setting: dict[str, Any]) -> dict[str, Any]:
     rule = {word: value for word, value in setting.items() if word not in {*notes, "title"}}
     if key in {"only", "skip", "depends", "columns", "exclude", "groups"}:  # one name needs no brackets
         rule = {"anyOf": [rule, {"type": "string"}]}
+    if key == "tiers":
+        rule = {"type": "array", "items": {"type": ["array", "string"]}}
     return notes | (rule if key in NOT_SWEPT or not rule else {"anyOf": [rule, {"type": "array", "items": rule}]})

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cgsearch.studies.metrics import METRICS, POOLED
+from cgsearch.studies.metrics import BINS, METRICS, POOLED
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,18 +23,34 @@ class Section(NamedTuple):
 
 def means(results: pd.DataFrame, metric: str) -> pd.DataFrame:
     """Data by method: the weighted mean over the runs that ended well, or the pooled ratio."""
+    return _estimates(results, metric)[0]
+
+
+def standard_errors(results: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Of those means, with runs taken as independent. NaN for a single run."""
+    return _estimates(results, metric)[1]
+
+
+def _estimates(results: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """m = Σ part / Σ whole, and its error √(n / (n - 1) · Σ (part - m · whole)²) / Σ whole, by the delta method."""
     runs = results[results["status"] == "ok"].dropna(subset=POOLED.get(metric, metric))
     if metric in POOLED:
         part, whole = (runs[count] * runs["weight"] for count in POOLED[metric])
     else:
         part, whole = runs[metric] * runs["weight"], runs["weight"]
-    cells = [runs["data"], runs["method"]]
-    return _grid(part.groupby(cells).sum() / whole.groupby(cells).sum(), results)
+    cell = [runs["data"], runs["method"]]
+    parts, wholes = part.groupby(cell), whole.groupby(cell)
+    misses = (part - whole * parts.transform("sum") / wholes.transform("sum")).groupby(cell)
+    spread = misses.std() * np.sqrt(misses.count())
+    return _grid(parts.sum() / wholes.sum(), results), _grid(spread / wholes.sum(), results)
 
 
-def cells(results: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """The same as text. A cell says so if some of its runs failed or timed out, since its mean leaves them out."""
+def cells(results: pd.DataFrame, metric: str, errors: bool = False) -> pd.DataFrame:
+    """The means as text. A cell says so if some of its runs failed or timed out, since its mean leaves them out."""
     text = means(results, metric).map(lambda value: number(value, metric))
+    if errors:
+        spreads = standard_errors(results, metric).round(9)  # equal runs differ by rounding alone
+        text += spreads.map(lambda error: "" if np.isnan(error) else f" ± {number(error, metric)}")
     for (data, method), runs in results[results["status"] != "ok"].groupby(["data", "method"]):
         counts = ", ".join(f"{count} {status}" for status, count in runs["status"].value_counts().items())
         text.loc[data, method] = f"{text.loc[data, method]} ({counts})".strip()
@@ -57,7 +73,7 @@ def upright(table: pd.DataFrame) -> pd.DataFrame:
 def table_of(results: pd.DataFrame, metric: str) -> pd.DataFrame:
     """What a person reads of one metric. For "graph", each distinct graph and the number of runs that found it."""
     if metric != "graph":
-        return upright(cells(results, metric))
+        return upright(cells(results, metric, errors=True))
     found = results.assign(graph=results["graph"].replace("", "no edge")).groupby(
         ["method", "data", "graph"], sort=False
     )
@@ -67,6 +83,17 @@ def table_of(results: pd.DataFrame, metric: str) -> pd.DataFrame:
 def summarise(results: pd.DataFrame, metric: str) -> Section:
     figure = None if metric == "graph" else _plot(upright(means(results, metric)).dropna(how="all"), metric)
     return Section(METRICS[metric], table_of(results, metric), figure)
+
+
+def reliability(results: pd.DataFrame) -> pd.DataFrame:
+    """For each bin of probability, the arrows of all these runs, their mean probability and the share that is right."""
+    rated, expected, right = (
+        results.reindex(columns=[f"{count}_{name}" for name in BINS]).sum().to_numpy()
+        for count in ("rated", "expected", "right")
+    )
+    bins = pd.Index([f"{low}% to {high}%" for low, high in BINS.values()], name="probability")
+    table = pd.DataFrame({"arrows": rated.astype(int), "stated": expected, "right": right}, bins).query("arrows > 0")
+    return table.assign(stated=table["stated"] / table["arrows"], right=table["right"] / table["arrows"])
 
 
 def measured(results: pd.DataFrame, metrics: list[str]) -> list[str]:
