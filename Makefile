@@ -40,17 +40,31 @@ $(BIN)/python:
 PEERS := $(patsubst experiments/peers/%.txt,.peers/%/.installed,$(wildcard experiments/peers/*.txt))
 run-experiments = for name in $(1); do $(BIN)/cgsearch run experiments/$$name.yaml --out out/$$name || exit; done
 
-.PHONY: peers bench bench-public bench-speed bench-features tables schema
+.PHONY: peers bench bench-public bench-networks tabu bench-speed bench-features tables schema
 
 peers: $(PEERS)
 
 bench: .venv/.installed $(PEERS)
-	$(call run-experiments,peers calibration mixed strategies)
+	$(call run-experiments,peers calibration broken mixed strategies)
 	$(MAKE) tables
 
 bench-public: .venv/.installed $(PEERS)
-	$(call run-experiments,public paper widths pairs pairs-grid)
+	$(call run-experiments,public ordered paper widths pairs pairs-grid)
 	$(MAKE) tables
+
+bench-networks: .venv/.installed .peers/miic/.installed .peers/flop/.installed build/networks/.sampled
+	$(call run-experiments,networks)
+	$(MAKE) tables
+
+CONDA ?= conda
+
+tabu:
+	$(CONDA) create --yes --prefix $(CURDIR)/.peers/tabu --override-channels --channel conda-forge r-bnlearn=5.1
+
+build/networks/.sampled: experiments/sample_networks.py | .venv/.installed
+	$(BIN)/python -m pip download --disable-pip-version-check --no-deps --dest build pgmpy==1.0.0
+	$(BIN)/python $< build/pgmpy-1.0.0-py3-none-any.whl $(@D)
+	touch $@
 
 bench-speed: .venv/.installed .peers/topic/.installed
 	$(call run-experiments,speed scale)

@@ -11,4 +11,4 @@ data:
   - {name: hidden causes, simulate: {<<: *base, hidden: 2}}
 
 seeds: {first: 1000, count: 10}
-metrics: [decided_precision, decided_share, arrow_precision, check_passed]
+metrics: [decided_precision, decided_share, arrow_precision, brier, check_passed]

@@ -11,6 +11,10 @@ data:
   - {name: linear, simulate: {arrows: 1.5, mechanism: linear, noise: [uniform, skewed, heavy-tailed]}}
   - {name: sparse chain graph, simulate: {space: cg, arrows: 1, links: 0.3, noise: [gaussian, skewed]}}
   - {name: dense chain graph, simulate: {space: cg, arrows: 2, links: 0.6, noise: [gaussian, skewed]}}
+  - {name: neural chain graph, simulate: {space: cg, arrows: 1.5, links: 0.4, mechanism: neural}}
+  - name: large component
+    simulate: {space: cg, arrows: 0.4, links: 1, large_component: 9, link_strength: 5, noise: [gaussian, skewed]}
+  - {name: groups, simulate: {arrows: 1.5, group_size: 10, traits: [0, 0.3]}}
   - {name: aADMG with bows, simulate: {space: aadmg, arrows: 1.5, links: 0.4}}
   - {name: independent, simulate: {arrows: 0, noise: [gaussian, skewed, counts, spiked, heavy-tailed, cauchy]}}
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from cgsearch.studies import pairs
-from cgsearch.studies.sections import cells, means, number
+from cgsearch.studies.sections import cells, means, number, reliability
 
 ROOT = Path(__file__).resolve().parent.parent
 US = "cgsearch"
@@ -49,15 +49,16 @@ def complete(frame, metric):
 def contest(name, metric, overall=False):
     """All methods side by side, with the best of each row in bold."""
     frame = results(name)
-    if metric != "shd":
+    is_distance = metric.endswith("shd")
+    if not is_distance:
         frame = frame[~frame["data"].str.startswith("independent")]
     values, text = complete(frame, metric), cells(frame, metric)
     if overall:
         values.loc["**mean of DAGs and chain graphs**"] = mean = structured(values).mean(skipna=False)
         text.loc[values.index[-1]] = mean.map(number)
-    best = values.min(axis=1) if metric == "shd" else values.max(axis=1)
+    best = values.min(axis=1) if is_distance else values.max(axis=1)
     text = text.mask(values.round(2).eq(best.round(2), axis=0), "**" + text + "**")
-    if metric == "shd":
+    if is_distance:
         text["empty graph"] = means(frame, "true_edges").max(axis=1).map(number)
     return markdown(text)
 
@@ -125,6 +126,22 @@ def with_total(frame):
     return pd.concat([frame, frame.assign(data="**all**")], ignore_index=True)
 
 
+def ordered():
+    """Arrows that point forwards, of those between tiers."""
+    frame = with_total(results("ordered"))
+    counts = frame.groupby(["method", "data"], sort=False).sum(numeric_only=True).map("{:.0f}".format)
+    counts = counts.where(frame["status"].eq("ok").groupby([frame["method"], frame["data"]]).all(), axis=0)
+    table = (counts["forward_arrows"] + " of " + counts["tiered_arrows"]).unstack("method")
+    table = table.reindex(index=frame["data"].unique(), columns=frame["method"].unique())
+    table.insert(0, f"{US}, decided", (counts["decided_forward"] + " of " + counts["decided_tiered"])[US])
+    return markdown(table.fillna("failed"))
+
+
+def reliable():
+    table = reliability(pd.concat(map(ours, ["calibration", "broken", "networks"])))
+    return markdown(table.assign(stated=table["stated"].map(percent), right=table["right"].map(percent)))
+
+
 def paper():
     frame = results("paper").query("status == 'ok' and method != 'default'").set_index("method")
     p_values = np.exp(frame["score"]).map("p = {:.4g}".format)
@@ -186,6 +203,10 @@ TABLES = {
     "public-shd": lambda: contest("public", "shd"),
     "public-f1": lambda: contest("public", "adjacency_f1"),
     "calibration": lambda: decisions(with_total(ours("calibration"))),
+    "networks": lambda: contest("networks", "class_shd"),
+    "broken": lambda: decisions(with_total(ours("broken")), brier="Brier score", shd="SHD"),
+    "ordered": ordered,
+    "reliability": reliable,
     "public-calibration": lambda: decisions(ours("public")),
     "mixed": lambda: decisions(with_total(ours("mixed")), adjacency_f1="adjacency F1", shd="SHD"),
     "speed": speed,
