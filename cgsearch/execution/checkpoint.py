@@ -1,32 +1,30 @@
 """Keeps every answer of a search in a folder. A search is fixed by its answers, so a rerun replays to the same result.
 
-`checkpoint.json` holds the format and a fingerprint of the search. `answers.jsonl` has a line `[key, answer]` for
-each answer, where the key is a digest of the question.
+`checkpoint.json` holds the format and a fingerprint. `answers.jsonl` has a line `[check, [key, answer]]` for each
+answer. The key is a digest of the question, and the check a digest of the fingerprint and the rest of the line.
 """
 
-import inspect
 import json
-import re
+import logging
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from hashlib import blake2b
+from itertools import count
 from pathlib import Path
-from pickle import PicklingError
 from typing import Any
-
-import numpy as np
-from pydantic import BaseModel
 
 from cgsearch.errors import UserError
 from cgsearch.execution.base import Executor, Problem
-from cgsearch.execution.code import survey
+from cgsearch.execution.fingerprint import digest, fingerprint
 from cgsearch.support.files import FilePath
+from cgsearch.support.writing import write_atomically
 
-FORMAT = 1
+log = logging.getLogger(__name__)
+
+FORMAT = 2
 HEADER, ANSWERS = "checkpoint.json", "answers.jsonl"
+
+_as_text = partial(json.dumps, sort_keys=True)  # NaN equals itself only as text
 
 
 class Journal:
@@ -36,9 +34,11 @@ class Journal:
         self.folder = Path(folder).expanduser()
         self.replayed = 0
         self._answers: dict[str, Any] = {}
+        ours = fingerprint(problem, settings)
+        self._seal = digest(_as_text(ours).encode()).encode()
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            self._claim(_fingerprint(problem, settings))
+            self._claim(ours)
             self._file = (self.folder / ANSWERS).open("a+b", buffering=0)
             self._load()
         except OSError as error:
@@ -48,7 +48,7 @@ class Journal:
         self, topic: Hashable, questions: Sequence[Any], compute: Callable[[list[Any]], Iterable[Any]]
     ) -> Iterator[Any]:
         """The answers in order: those on file, and the rest from `compute(missing)`, for as long as it yields."""
-        keys = [_digest(repr((topic, question)).encode()) for question in questions]
+        keys = [digest(repr((topic, question)).encode()) for question in questions]
         fresh = iter(compute([asked for key, asked in zip(keys, questions, strict=True) if key not in self._answers]))
         for key in keys:
             if key in self._answers:
@@ -63,42 +63,51 @@ class Journal:
     def close(self) -> None:
         self._file.close()
 
+    def _line(self, entry: bytes) -> bytes:
+        return b'["%s",%s]' % (digest(self._seal + entry).encode(), entry)
+
     def _write(self, key: str, answer: Any) -> None:
-        line = json.dumps([key, answer], separators=(",", ":"), default=lambda array: array.tolist())
+        entry = json.dumps([key, answer], separators=(",", ":"), default=lambda array: array.tolist())
         try:
-            self._file.write(f"{line}\n".encode())
+            self._file.write(self._line(entry.encode()) + b"\n")
         except OSError as error:
             raise UserError(f"Cannot write to the checkpoint in {self.folder}: {error.strerror}.") from None
 
-    def _claim(self, ours: dict[str, Any]) -> None:
-        header = self.folder / HEADER
-        if not header.exists() and not (self.folder / ANSWERS).exists():
-            draft = header.with_suffix(".draft")
-            draft.write_text(json.dumps({"format": FORMAT, "search": ours}, indent=1))
-            draft.replace(header)
-        try:
-            stored = json.loads(header.read_bytes())
-            known, theirs = stored["format"] == FORMAT, dict(stored["search"])
-        except (FileNotFoundError, ValueError, LookupError, TypeError):
-            known = False
-        if not known:
-            raise UserError(f"{header} is missing, damaged or not in checkpoint format {FORMAT}. Name another folder.")
-        as_text = partial(json.dumps, sort_keys=True)  # NaN equals itself only as text
-        if changed := [name for name in ours | theirs if as_text(ours.get(name)) != as_text(theirs.get(name))]:
-            raise UserError(
-                f"The checkpoint in {self.folder} is of another search: it differs in {', '.join(changed)}. "
-                "Name another folder, or delete this one to start afresh."
-            )
-
     def _load(self) -> None:
+        """A line that is torn or altered fails its check, so its answer is computed again."""
         line = b"\n"
         with (self.folder / ANSWERS).open("rb") as lines:
             for line in lines:
-                with suppress(ValueError, TypeError):  # a line that a crash tore is computed again
-                    key, answer = json.loads(line)
+                entry = line.rstrip().partition(b",")[2][:-1]
+                if self._line(entry) == line.rstrip():
+                    key, answer = json.loads(entry)
                     self._answers[key] = list(map(_tuples, answer)) if isinstance(answer, list) else answer
         if not line.endswith(b"\n"):
             self._file.write(b"\n")
+
+    def _claim(self, ours: dict[str, dict[str, Any]]) -> None:
+        if (self.folder / HEADER).exists() or (self.folder / ANSWERS).exists():
+            code, search = _read_header(self.folder / HEADER)
+            if updated := _changed(ours["code"], code, among=ours["code"].keys() & code):
+                self._set_aside(updated)
+            elif changed := _changed(ours["search"], search, among=ours["search"] | search):
+                raise UserError(
+                    f"The checkpoint in {self.folder} is of another search: it differs in {changed}. "
+                    "Name another folder, or delete this one to start afresh."
+                )
+        write_atomically(self.folder / HEADER, json.dumps({"format": FORMAT, **ours}, indent=1).encode())
+
+    def _set_aside(self, updated: str) -> None:
+        """Other code may ask, answer and fingerprint in other ways, so its files are kept but never read."""
+        aside = next(path for number in count(1) if not (path := self.folder / f"stale-{number}").exists())
+        aside.mkdir()
+        for name in ANSWERS, HEADER:  # in this order, a crash leaves no answers without a header
+            if (self.folder / name).exists():
+                (self.folder / name).rename(aside / name)
+        log.warning(
+            f"The checkpoint was made with another version of {updated}, so its answers may be stale. "
+            f"They are set aside in {aside}, which you may delete, and are computed again."
+        )
 
 
 class Journalled:
@@ -118,49 +127,18 @@ def _tuples(value: Any) -> Any:
     return tuple(map(_tuples, value)) if isinstance(value, list) else value
 
 
-def _fingerprint(problem: Problem, settings: Mapping[str, Any]) -> dict[str, Any]:
-    table, parts = problem.table, {"score": problem.score, "regressor": problem.regressor, **settings}
-    columns = [_plain(table.column(node)) for node in range(table.size)]
-    columns += [_plain([grouping.codes, grouping.traits]) for grouping in table.groupings]
-    modules = {type(part).__module__ for part in parts.values() if isinstance(part, BaseModel)}
-    packages = sorted({"cgsearch", "numpy", "scipy", *(module.partition(".")[0] for module in modules)})
-    return {
-        "data": _digest(repr((table.names, table.levels, columns)).encode()),
-        "seed": problem.seed,
-        **{name: _plain(value) for name, value in parts.items()},
-        "versions": {package: code[0] for package, code in survey(packages).items()},
-    }
+def _read_header(header: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The code and the search. Format 1 does not say which source wrote it, only that it is not this one."""
+    try:
+        stored = json.loads(header.read_bytes())
+        if stored["format"] <= FORMAT:
+            return {"cgsearch": None} if stored["format"] == 1 else dict(stored["code"]), dict(stored["search"])
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        raise UserError(f"{header} is missing or damaged. Name another folder.") from None
+    raise UserError(
+        f"{header} has format {stored['format']}, and this cgsearch reads up to {FORMAT}. Upgrade cgsearch."
+    )
 
 
-def _plain(value: Any) -> Any:
-    """Any setting as JSON data that is the same in every run. A `repr` can be cut short, or hold an address."""
-    match value:
-        case None | str() | int() | float():
-            return value
-        case np.ndarray() if value.dtype != object:
-            return _digest(value.tobytes())
-        case Mapping():
-            return {str(key): _plain(value[key]) for key in sorted(value, key=str)}
-        case Set():
-            return sorted(map(_plain, value), key=str)
-        case list() | tuple():
-            return list(map(_plain, value))
-        case BaseModel():
-            return [_plain(type(value)), _plain(dict(value))]
-    if inspect.isclass(value) or inspect.isfunction(value):
-        with suppress(OSError, TypeError):  # code typed at a prompt has no source
-            return f"{value.__qualname__} {_digest(inspect.getsource(value).encode())}"
-        return value.__qualname__
-    if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    if hasattr(value, "get_params"):  # scikit-learn
-        return [_plain(type(value)), _plain(value.get_params(deep=False))]
-    import joblib
-
-    with suppress(PicklingError, TypeError):
-        return joblib.hash(value)
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-
-
-def _digest(content: bytes) -> str:
-    return blake2b(content, digest_size=12).hexdigest()
+def _changed(ours: dict[str, Any], theirs: dict[str, Any], among: Iterable[str]) -> str:
+    return ", ".join(name for name in sorted(among) if _as_text(ours.get(name)) != _as_text(theirs.get(name)))

@@ -1,10 +1,14 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, strategies as st
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeRegressor
@@ -12,6 +16,7 @@ from sklearn.tree import DecisionTreeRegressor
 import cgsearch
 from cgsearch.errors import UserError
 from cgsearch.execution import Problem, open_executor
+from cgsearch.execution.checkpoint import Journal
 from cgsearch.models.regressors.linear import Linear
 from cgsearch.scores.base import Score
 from cgsearch.tables.table import Table
@@ -120,14 +125,12 @@ def test_an_estimator_is_known_by_its_settings_however_deep(tmp_path):
         learn(3)
 
 
-def test_other_versions_and_damaged_folders_are_refused(tmp_path):
+def test_newer_and_damaged_folders_are_refused(tmp_path):
     cgsearch.learn(DATA, checkpoint=tmp_path, **QUICK)
     header = tmp_path / "checkpoint.json"
-    stored = json.loads(header.read_text())
-    stored["search"]["versions"]["cgsearch"] = "0.0.1"
     for text, message in [
-        (json.dumps(stored), "differs in versions"),
-        (json.dumps(stored | {"format": 2}), "format 1"),
+        ('{"format": 99}', "Upgrade"),
+        ('{"format": 1}', "damaged"),
         ("[]", "damaged"),
         ("", "damaged"),
     ]:
@@ -136,3 +139,64 @@ def test_other_versions_and_damaged_folders_are_refused(tmp_path):
             cgsearch.learn(DATA, checkpoint=tmp_path, **QUICK)
     with pytest.raises(UserError, match="Cannot keep a checkpoint"):
         cgsearch.learn(DATA, checkpoint=header, **QUICK)
+
+
+def replay(folder, answers):
+    """The answers that a journal gives to the questions 0, 1, ..., and the questions that it had to compute."""
+    computed = []
+
+    def compute(questions):
+        computed.extend(questions)
+        return [answers[question] for question in questions]
+
+    with closing(Journal(folder, Problem(Table.of(np.eye(3)), Score(), Linear()), {})) as journal:
+        return list(journal.through("topic", range(len(answers)), compute)), computed
+
+
+@given(
+    st.integers(0, 200), st.integers(0, 30), st.sampled_from([b"", b"e", b"7", b"null", b"\n", b"\xff", b"[" * 9999])
+)
+def test_no_damage_to_a_line_changes_an_answer(tmp_path_factory, start, length, junk):
+    folder, answers = tmp_path_factory.mktemp("damaged"), [1.25, [(0, 16.5)], 413.0861208527]
+    replay(folder, answers)
+    first, line, last = (folder / "answers.jsonl").read_bytes().splitlines(True)
+    start %= len(line)
+    damaged = line[:start] + junk + line[:-1][start + length :] + b"\n"
+    (folder / "answers.jsonl").write_bytes(first + damaged + last)
+    assert replay(folder, answers) == (answers, [] if line in damaged.splitlines(True) else [1])
+    assert replay(folder, answers) == (answers, [])
+
+
+def test_the_lines_of_another_search_are_not_taken(tmp_path):
+    first = cgsearch.learn(DATA, checkpoint=tmp_path / "a", **QUICK)
+    cgsearch.learn(DATA**3, checkpoint=tmp_path / "b", **QUICK)
+    shutil.copy(tmp_path / "b/answers.jsonl", tmp_path / "a")
+    assert cgsearch.learn(DATA, checkpoint=tmp_path / "a", **QUICK).ranking == first.ranking
+
+
+def test_a_change_of_source_under_the_same_version_sets_the_answers_aside(tmp_path):
+    shutil.copytree(Path(cgsearch.__file__).parent, tmp_path / "cgsearch")
+    DATA.to_csv(tmp_path / "data.csv", index=False)
+    program = (
+        f"import cgsearch; print(cgsearch.learn('data.csv', checkpoint='work', **{QUICK}).counts.get('replayed', 0))"
+    )
+
+    def resume():
+        done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True)
+        return int(done.stdout) > 0, "set aside" in done.stderr
+
+    resume()
+    assert resume() == (True, False)
+    with (tmp_path / "cgsearch/support/arrays.py").open("a") as helpers:
+        helpers.write("CHANGED = True\n")
+    assert resume() == (False, True)
+
+
+def test_each_upgrade_of_a_library_keeps_the_old_answers_apart(tmp_path, monkeypatch, caplog):
+    replay(tmp_path, [1.0])
+    for number in (1, 2):
+        before = (tmp_path / "answers.jsonl").read_bytes()
+        monkeypatch.setattr("cgsearch.execution.fingerprint.version", lambda name, number=number: str(number))
+        assert replay(tmp_path, [2.0]) == ([2.0], [0])
+        assert (tmp_path / f"stale-{number}/answers.jsonl").read_bytes() == before
+    assert "another version of numpy" in caplog.text
