@@ -78,7 +78,7 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
     if not isinstance(graph, Graph):
         raise UserError(f"The graph must be a Graph or text such as 'a -> b', not a {type(graph).__name__}.")
     with threadpool_limits(1):
-        prepared = prepare(data, settings.columns, settings.exclude, settings.types, settings.groups)
+        prepared = prepare(data, **settings.table_options())
         structure = _on_columns(graph, prepared)
         problem = pose(prepared.table, settings)
         announce(prepared, problem)

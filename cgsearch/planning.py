@@ -31,7 +31,7 @@ class Plan:
 def plan_search(data: Any, settings: Settings) -> Plan:
     parts = settings.parts()
     knowledge = load_knowledge(settings.knowledge)
-    prepared = prepare(data, settings.columns, settings.exclude, settings.types, settings.groups)
+    prepared = prepare(data, **settings.table_options())
     domain = Domain(parts.space, prepared.table.size, knowledge.rules(prepared, parts.space))
     parts.strategy.check(domain)
     problem = pose(prepared.table, settings)

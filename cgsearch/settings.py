@@ -2,24 +2,22 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.models.workspace import DEFAULT_BUDGET
 from cgsearch.registry import resolve
 from cgsearch.registry.presets import DEFAULT, PRESETS
 from cgsearch.support.part import explain
+from cgsearch.tables.options import TableOptions
 
 if TYPE_CHECKING:
     from cgsearch.graphs.spaces.base import Space
     from cgsearch.models.regressors.base import Regressor
     from cgsearch.scores.base import Score
     from cgsearch.search.strategies.base import Strategy
-
-Name = Annotated[str, BeforeValidator(str)]  # an array's columns, or years in YAML, come as numbers
-Names = Annotated[list[Name], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 
 
 class Parts(NamedTuple):
@@ -48,8 +46,8 @@ class Options(BaseModel):
         raise NotImplementedError
 
 
-class Settings(Options):
-    """The options of `learn`.
+class Settings(Options, TableOptions):
+    """The options of `learn`, beside those of `TableOptions`.
 
     A part is a name, a mapping of name and settings, or an object; each replaces the preset's part. A mapping
     without a name changes settings of the part that would be used anyway.
@@ -67,14 +65,6 @@ class Settings(Options):
     """A published recipe. A part given beside it replaces that part alone."""
     knowledge: Any = None
     """What is known of the graph: a file, or a mapping with the same keys."""
-    columns: Names | None = None
-    """Use only these columns."""
-    exclude: Names | None = None
-    """Leave out these columns."""
-    types: dict[Name, str] | None = None
-    """For each column named, "number" or "category", in place of the type that its values suggest."""
-    groups: Names | None = None
-    """The columns that label groups of rows, in place of those found. With an empty list, rows are independent."""
     seed: int = Field(0, ge=0, lt=2**32)
     """Fixes every random choice."""
     bootstrap: int = Field(0, ge=0)

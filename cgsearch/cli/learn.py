@@ -8,11 +8,11 @@ import click
 from cgsearch.cli.options import (
     choose_parts,
     column_list,
-    column_types,
     magnify,
     out_paths,
     part_settings,
     preset,
+    reading_options,
     save_and_print,
     seed,
 )
@@ -22,7 +22,7 @@ from cgsearch.cli.options import (
 @click.argument("data")
 @click.option("--columns", metavar="A,B", multiple=True, callback=column_list, help="Use only these columns.")
 @click.option("--exclude", metavar="A,B", multiple=True, callback=column_list, help="Leave out these columns.")
-@click.option("--types", metavar="A=TYPE,...", multiple=True, callback=column_types, help="Each a number or category.")
+@reading_options
 @click.option(
     "--groups", metavar="A,B", multiple=True, callback=column_list, help="These label groups of rows; '' for none."
 )

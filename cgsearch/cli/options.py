@@ -1,7 +1,7 @@
 """Options that more than one command may take, and what they do."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +43,23 @@ def column_types(context: click.Context, option: click.Parameter, values: Sequen
     if malformed := [entry for entry in entries if "=" not in entry]:
         raise click.BadParameter(f"write COLUMN=TYPE, not {malformed[0]!r}.")
     return dict(entry.rsplit("=", 1) for entry in entries) or None
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags that say what a table's cells mean."""
+    flags = [
+        click.option(
+            "--types", metavar="A=TYPE,...", multiple=True, callback=column_types, help="Each a number or category."
+        ),
+        click.option("--weights", metavar="COLUMN", help="Each row stands for this many cases."),
+        click.option(
+            "--missing", metavar="MARK,...", multiple=True, callback=column_list, help="More marks for a missing cell."
+        ),
+        click.option("--encoding", metavar="NAME", help="That of a text file which is not Unicode, such as cp1251."),
+    ]
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
 
 
 def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cgsearch.cli.options import choose_parts, column_list, column_types, part_settings, preset, seed
+from cgsearch.cli.options import choose_parts, column_list, part_settings, preset, reading_options, seed
 
 
 @click.command("pair")
@@ -13,7 +13,7 @@ from cgsearch.cli.options import choose_parts, column_list, column_types, part_s
 @click.option(
     "--columns", metavar="X,Y", multiple=True, callback=column_list, help="The two columns, if DATA has more."
 )
-@click.option("--types", metavar="X=TYPE,...", multiple=True, callback=column_types, help="Each a number or category.")
+@reading_options
 @click.option("--score", metavar="NAME", help="How to judge a direction.  [default: evidence, fitted more closely]")
 @click.option("--regressor", metavar="NAME", help="How to fit one column to the other.  [default: sparse-gp]")
 @preset
@@ -28,23 +28,17 @@ from cgsearch.cli.options import choose_parts, column_list, column_types, part_s
     multiple=True,
     help="Also save a picture of both fits (.svg, .png), or the verdict (.json). May be repeated.",
 )
-def command(
-    data: str,
-    columns: list[str] | None,
-    types: dict[str, str] | None,
-    paths: tuple[Path, ...],
-    changes: tuple[str, ...],
-    **options: Any,
-) -> None:
+def command(data: str, paths: tuple[Path, ...], changes: tuple[str, ...], **options: Any) -> None:
     """Tell cause from effect in two columns of DATA. The first line printed is "x -> y", "x <- y" or "x ? y"."""
     from cgsearch.pairs.orienting import judge
     from cgsearch.pairs.settings import PairSettings
     from cgsearch.pairs.verdict import check_paths
-    from cgsearch.tables import prepare
+    from cgsearch.tables import TableOptions, prepare
 
     check_paths(paths, inputs=[data])
+    reading = {name: options.pop(name, None) for name in TableOptions.model_fields}
     settings = PairSettings.of(**choose_parts(options, changes))
-    verdict = judge(prepare(data, columns, types=types), settings)
+    verdict = judge(prepare(data, **reading), settings)
     click.echo(verdict)
     for path in paths:
         verdict.save(path)

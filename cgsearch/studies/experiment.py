@@ -10,7 +10,6 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.settings import Names
 from cgsearch.studies.cases import Case
 from cgsearch.studies.faults import Entry, Fault, at, validate
 from cgsearch.studies.inputs import digest
@@ -20,6 +19,7 @@ from cgsearch.studies.sources import Seeds, source_of
 from cgsearch.studies.sweeps import Variant, check_count, expand
 from cgsearch.support.files import FilePath
 from cgsearch.support.yaml import load_yaml
+from cgsearch.tables.options import Names
 
 
 class Outline(Entry):

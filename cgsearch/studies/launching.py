@@ -15,10 +15,11 @@ from cgsearch.studies.cases import Sample
 from cgsearch.studies.experiment import Run
 from cgsearch.studies.metrics import Edge, compare
 from cgsearch.studies.processes import Launch, Pool, Process
+from cgsearch.tables import TableOptions
 
 WARM_UP_SECONDS = 120.0  # for a process to start, unless the experiment's time-out is longer
 WARM_UP_ROWS = 200
-TABLE_OPTIONS = {"columns", "exclude", "types", "groups", "knowledge"}
+TABLE_OPTIONS = {*TableOptions.model_fields, "knowledge"}
 
 
 class Answer(BaseModel):

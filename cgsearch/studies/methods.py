@@ -14,10 +14,11 @@ from cgsearch.errors import UserError
 from cgsearch.graphs.named import Graph
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.registry.catalogue import KINDS
-from cgsearch.settings import Names, Settings
+from cgsearch.settings import Settings
 from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
 from cgsearch.studies.inputs import digest, existing, file_digest, locate
 from cgsearch.support.part import Part
+from cgsearch.tables.options import Names
 
 LIBRARIES = ("cgsearch", "numpy", "scipy", "pandas", "scikit-learn")
 NOT_FOR_A_METHOD = {

@@ -32,7 +32,7 @@ def _swept(key: str, setting: dict[str, Any]) -> dict[str, Any]:
     """A setting, or a list of such."""
     notes = {word: setting[word] for word in ("description", "default") if word in setting}
     rule = {word: value for word, value in setting.items() if word not in {*notes, "title"}}
-    if key in {"only", "skip", "depends", "columns", "exclude", "groups"}:  # one name needs no brackets
+    if key in {"only", "skip", "depends", "columns", "exclude", "groups", "missing"}:  # one name needs no brackets
         rule = {"anyOf": [rule, {"type": "string"}]}
     if key == "tiers":
         rule = {"type": "array", "items": {"type": ["array", "string"]}}

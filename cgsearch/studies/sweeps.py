@@ -10,7 +10,7 @@ from cgsearch.studies.faults import Fault, at
 
 MOST_RUNS = 200_000
 # The values of these keys are lists anyway, so it takes a list of lists to sweep them.
-LISTS = {"columns", "exclude", "groups", "command", "known"}
+LISTS = {"columns", "exclude", "groups", "missing", "command", "known"}
 NOT_SWEPT = {"seeds", "only", "skip", "depends", "types", "truth", "tiers", "required", "forbidden"}
 
 

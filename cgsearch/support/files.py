@@ -1,17 +1,18 @@
 """Reading a user's file, with a clear error for each way in which that can fail."""
 
-from contextlib import suppress
+import codecs
+import logging
 from os import PathLike
 from pathlib import Path
-
-import chardet
 
 from cgsearch.errors import UserError
 
 FilePath = str | PathLike[str]
 
-# A table has too little prose for the detector to tell more encodings apart.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+# Detectors cannot tell code pages apart on a header, and some take valid UTF-8 for one. So these are tried in turn.
+ENCODINGS = ["utf-8", "cp1252"]
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # we report a failure ourselves
 
 
 def read_bytes(path: FilePath, limit: int) -> bytes:
@@ -30,7 +31,21 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
 
 def decode(content: bytes, path: FilePath) -> str:
     """The text in these bytes, without a byte order mark."""
-    if encoding := chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]:
-        with suppress(UnicodeError):
-            return content.decode(encoding)
-    raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    if not (found := find_text(content)):
+        raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return found[0]
+
+
+def find_text(content: bytes, encoding: str | None = None) -> tuple[str, str] | None:
+    """The text and its encoding: that of a byte order mark, or else the one given, or else one of `ENCODINGS`."""
+    from bs4.dammit import UnicodeDammit
+
+    try:
+        allowed = [codecs.lookup(encoding).name] if encoding else ENCODINGS
+    except (LookupError, ValueError):
+        raise UserError(f"There is no encoding {encoding!r}. Give one such as cp1251, gbk or shift_jis.") from None
+    read = UnicodeDammit(content, user_encodings=allowed)
+    used = read.original_encoding or ""
+    if used not in ([read.detector.sniffed_encoding] if read.detector.sniffed_encoding else allowed):
+        return None
+    return None if read.unicode_markup and read.contains_replacement_characters else (read.unicode_markup or "", used)

@@ -12,6 +12,8 @@ from cgsearch.support.arrays import Array
 from cgsearch.tables.columns import TYPES, Column, read_column, read_labels
 from cgsearch.tables.identifiers import set_aside_labels
 from cgsearch.tables.limits import FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
+from cgsearch.tables.missing import without_codes
+from cgsearch.tables.options import TableOptions
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.wording import listed
 
@@ -27,27 +29,25 @@ class Chosen(NamedTuple):
     """The names that the user gave as variables."""
 
 
-def choose_columns(
-    sheet: Sheet,
-    columns: Sequence[str] | None,
-    exclude: Sequence[str] | None,
-    types: dict[str, str],
-    groups: Sequence[str] | None,
-) -> Chosen:
+def choose_columns(sheet: Sheet, options: TableOptions) -> Chosen:
+    columns, types, groups = options.columns, options.types or {}, options.groups
     names = [name or f"column {place + 1}" for place, name in enumerate(sheet.names)]
     declared = _choose(names, groups, None, {}) if groups else {}
-    chosen = {name: None for name in _choose(names, columns, exclude, types) if name not in declared}
+    counts = _choose(names, [options.weights], None, {}) if options.weights else {}
+    chosen = [name for name in _choose(names, columns, options.exclude, types) if name not in declared | counts]
     check_size(len(sheet.rows), len(chosen), MOST_COLUMNS)
     if len(sheet.rows) < FEWEST_ROWS:
         raise too_small(len(sheet.rows), len(chosen))
     places = {name: place for place, name in enumerate(names)}
+    wanted = set(chosen)
     insisted = {*types, *(chosen if columns else ())}
-    left_out = {name: "identifier" if name in declared else "excluded" for name in names if name not in chosen}
+    left_out = {name: "identifier" if name in declared else "excluded" for name in names if name not in wanted}
+    left_out |= dict.fromkeys(counts, "count")
     if re.fullmatch(r"|Unnamed: 0", sheet.names[0] if names else "-") and names[0] not in {*insisted, *left_out}:
         left_out[names[0]] = "row index"
 
     read = [read_column(sheet, places[name], name, types.get(name)) for name in chosen if name not in left_out]
-    read = set_aside_labels(read, keep=insisted)
+    read = [column if column.name in types else without_codes(column) for column in set_aside_labels(read, insisted)]
     for column in read:
         if column.kind not in TYPES and column.name in insisted:
             remedy = "" if column.kind == "empty" else " Give it a type with --types, or leave it out."
@@ -68,7 +68,7 @@ def _choose(
 ) -> dict[str, None]:
     """The names to read, in order."""
     counts = Counter(names)
-    wanted, unwanted = ([*map(str, [given] if isinstance(given, str) else given or ())] for given in (columns, exclude))
+    wanted, unwanted = columns or (), exclude or ()
     for name in [*wanted, *unwanted, *types]:
         if name not in counts:
             raise unknown("column", name, names)

@@ -21,6 +21,7 @@ MOST_LEVELS = 60  # beyond this, text is a label of the row, not a category
 MOST_LEVELS_DECLARED = 300
 FEW_LEVELS = 12
 MOST_LABELS_FOLDED = 10_000  # more than this were not typed by hand
+LABEL = re.compile(r"\d+[-_]?[A-Za-z]|[A-Za-z][-_]?\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
     if isinstance(raw, np.ndarray):
         return _numbers(name, raw, wanted)
     if wanted == CATEGORY:
-        return _categories(name, *_encode(raw), declared)
+        return _categories(name, *_encode(raw), declared, known=True)
     mark = _decimal_mark(sheet, name, raw)
     if (values := cells.plain_numbers(raw, mark)) is not None:
         return _numbers(name, values, declared)
@@ -58,6 +59,8 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
     counts = np.bincount(codes[codes >= 0], minlength=len(labels))
     if not words and (declared or len(others) < len(labels)):
         return _numbers(name, np.append(numbers, np.nan)[codes], declared)
+    if not declared and _are_group_labels(words, numbers, counts):
+        return Column(name, "identifier", np.empty(0))
     if declared or _are_strays(words, numbers, counts):
         strays = np.flatnonzero(np.isin(codes, list(words)))
         raise _stray_error(name, words[codes[strays[0]]], sheet.rows[strays[0]], len(strays))
@@ -70,8 +73,8 @@ def read_labels(sheet: Sheet, place: int) -> Array:
     if isinstance(raw, np.ndarray):
         return np.where(np.isnan(raw), -1, np.unique(raw, return_inverse=True)[1])
     labels, codes = _encode(raw)
-    if len(labels) == len(codes):  # no groups, so their order does not matter
-        return np.full(len(codes), -1)
+    if len(labels) == len(codes) > MOST_LABELS_FOLDED:  # no groups, so their order does not matter
+        return np.arange(len(codes))
     if len(labels) > MOST_LABELS_FOLDED:
         return np.append(cells.to_floats(pc.rank(labels)).astype(int), -1)[codes]
     keys = np.array(["" if text in cells.MISSING else _folded(text) for text in labels.to_pylist()], object)
@@ -122,11 +125,14 @@ def _encode(text: Text) -> tuple[Text, Array]:
     return encoded.dictionary, np.nan_to_num(cells.to_floats(encoded.indices), nan=-1).astype(int)
 
 
-def _categories(name: str, labels: Text, codes: Array, declared: str | None) -> Column:
+def _categories(name: str, labels: Text, codes: Array, declared: str | None, known: bool = False) -> Column:
+    """If the column is `known` to be a category, `NA` among words is one of them."""
     if not declared and len(labels) > 10 * MOST_LEVELS:
         return Column(name, "text", np.empty(0))
     texts = labels.to_pylist()
-    keys = [None if text in cells.MISSING else _folded(text) for text in texts]
+    words = [text for text in texts if text not in cells.MISSING and not cells.is_number(text)]
+    marks = cells.MISSING - {cells.MAYBE_A_LEVEL} if known and words else cells.MISSING
+    keys = [None if text in marks else _folded(text) for text in texts]
     uses = np.bincount(codes[codes >= 0], minlength=len(texts))
     spelling = {key: text for _, text, key in sorted(zip(uses, texts, keys, strict=True)) if key is not None}
     level = {key: code for code, key in enumerate(sorted(spelling))}
@@ -137,7 +143,13 @@ def _categories(name: str, labels: Text, codes: Array, declared: str | None) -> 
         return Column(name, "text", values)
     merged = sorted(spelling[key] for key, count in Counter(keys).items() if key is not None and count > 1)
     notice = f"In {name!r}, variants of these spellings count as one category: {', '.join(merged)}." if merged else ""
-    return _checked(Column(name, CATEGORY, values, tuple(spelling[key] for key in level), notice))
+    if cells.MAYBE_A_LEVEL in spelling:
+        notice += f" In {name!r}, NA is a category. If it marks a missing cell, add --missing NA."
+    elif cells.MAYBE_A_LEVEL in texts and words and all(word.isupper() and len(word) > 1 for word in words):
+        notice += (
+            f" In {name!r}, NA is a missing cell. If it is a code like the others, declare a category with --types."
+        )
+    return _checked(Column(name, CATEGORY, values, tuple(spelling[key] for key in level), notice.strip()))
 
 
 def _folded(label: str) -> str:
@@ -167,6 +179,13 @@ def _without_unit(labels: Text) -> Text:
     return pc.replace_substring(labels, different[0], "")
 
 
+def _are_group_labels(words: dict[int, str], numbers: Array, counts: Array) -> bool:
+    """Whether these words are labels such as `136A` among many whole numbers. A slip would not repeat."""
+    known = numbers[np.isfinite(numbers)]
+    whole = len(known) > FEW_LEVELS and (known >= 0).all() and not (known % 1).any()
+    return bool(whole and all(map(LABEL.fullmatch, words.values())) and counts[list(words)].max() > 1)
+
+
 def _are_strays(words: dict[int, str], numbers: Array, counts: Array) -> bool:
     """Whether these words are slips in a column of numbers, and not the categories or labels that it is made of."""
     known = np.isfinite(numbers)
@@ -185,7 +204,8 @@ def _stray_error(name: str, word: str, row: object, count: int) -> UserError:
     more = f" and {count - 1:,} more like it" if count > 1 else ""
     return UserError(
         f"The column {name!r} holds numbers, but row {row} has {word[:40]!r}{more}."
-        " Correct or empty such cells, --exclude the column, or make it a category with --types."
+        " If that marks a missing cell, add it with --missing. If the column labels groups, name it in --groups."
+        " Or else correct such cells, --exclude the column, or make it a category with --types."
     )
 
 

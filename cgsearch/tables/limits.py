@@ -4,8 +4,10 @@ from cgsearch.errors import UserError
 from cgsearch.wording import counted
 
 MOST_BYTES = 2**30  # of a file, also once it is unpacked
+LONGEST_LINE = 2**24  # bytes
 MOST_ROWS = 10_000_000
 MOST_CELLS = 100_000_000
+MOST_CASES = 1_000_000  # that counts stand for; past this they are sampled
 MOST_COLUMNS_READ = 100_000
 MOST_COLUMNS = 5_000  # after --columns and --exclude
 
@@ -20,10 +22,14 @@ def check_size(rows: int, columns: int, most_columns: int = MOST_COLUMNS_READ) -
             " Use fewer, or transpose it if its variables are in rows."
         )
     if rows > MOST_ROWS or rows * columns > MOST_CELLS:
-        raise UserError(
-            f"The table has {shape(rows, columns)}; the limits are {MOST_ROWS:,} rows and {MOST_CELLS:,} cells."
-            " Use a random sample of the rows."
-        )
+        raise too_large(shape(rows, columns))
+
+
+def too_large(size: str) -> UserError:
+    return UserError(
+        f"The table has {size}; the limits are {MOST_ROWS:,} rows and {MOST_CELLS:,} cells."
+        " Use a random sample of the rows."
+    )
 
 
 def too_small(rows: int, columns: int, detail: str = "") -> UserError:

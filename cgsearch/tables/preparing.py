@@ -1,22 +1,29 @@
 """From the user's data to a `Table`, with a record of all that was done to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
+from cgsearch.support.part import explain
 from cgsearch.tables.choosing import choose_columns
 from cgsearch.tables.columns import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
 from cgsearch.tables.group_finder import group_rows
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, too_small
+from cgsearch.tables.matrices import refuse_matrix
+from cgsearch.tables.missing import without_marks
+from cgsearch.tables.options import TableOptions
 from cgsearch.tables.order import row_order
+from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.reading.sources import read_sheet
 from cgsearch.tables.relations import find_relations
 from cgsearch.tables.rows import complete_rows, copied_rows, ends_in_totals
 from cgsearch.tables.table import Table
+from cgsearch.tables.tallies import find_counts, one_row_a_case
 from cgsearch.wording import counted, listed
 
 FLOAT_NOISE = 1e-15  # shares that add up to 1 do so only to this precision
@@ -38,51 +45,46 @@ class Prepared:
     determined: list[tuple[str, ...]]
     """Groups of columns that exact relations tie together."""
     left_out: dict[str, str] = field(default_factory=dict)
-    """For each other column, why: "excluded", "row index", "identifier", "date", "text" or "empty"."""
+    """For each other column, why: "excluded", "row index", "identifier", "date", "count", "text" or "empty"."""
+    exponents: dict[str, int] = field(default_factory=dict)
+    """For each column that was rescaled to fit the range of floats, e such that the user's values are table · 2ᵉ."""
+    constants: dict[str, float | str] = field(default_factory=dict)
+    """The number or label of each constant column."""
 
 
-def prepare(
-    data: Any,
-    columns: Sequence[str] | None = None,
-    exclude: Sequence[str] | None = None,
-    types: Mapping[str, str] | None = None,
-    groups: Sequence[str] | None = None,
-) -> Prepared:
-    """Read and clean a table. The caller's objects are left as they are.
+def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Prepared:
+    """Read and clean a DataFrame, a 2-D array, or the path of a delimited, Excel or Parquet file.
 
-    Args:
-        data: A DataFrame, a 2-D array, or the path of a delimited, Excel or Parquet file.
-        columns: Use only these, in this order.
-        exclude: Leave out these.
-        types: "number" or "category" for the columns named, in place of what their values suggest.
-        groups: The columns that label groups of rows, in place of those that the names and values suggest.
-
-    Raises:
-        UserError: If the data cannot be read, are ambiguous, or hold too much or too little.
+    The options are the fields of `TableOptions`. The caller's objects are left as they are. Raises `UserError` if the
+    data cannot be read, are ambiguous, or hold too much or too little.
     """
-    sheet, types = read_sheet(data), {str(name): kind for name, kind in (types or {}).items()}
-    read, labels, left_out, insisted = choose_columns(sheet, columns, exclude, types, groups)
+    try:
+        options = TableOptions.model_validate({"columns": columns, **given})
+    except ValidationError as error:
+        raise UserError(explain(error, TableOptions)) from None
+    sheet, options = _read_cases(data, options)
+    read, labels, left_out, insisted = choose_columns(sheet, options)
     notices, rows = sheet.notices + [column.notice for column in read if column.notice], len(sheet.rows)
     if ends_in_totals(read):
         notices.append(f"Skipped row {sheet.rows[-1]}, which holds the sums of the rows above it.")
         read, rows = [replace(column, values=column.values[:-1]) for column in read], rows - 1
     del sheet  # its text is larger than the table
-    if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind != "excluded"]:
+    if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind not in ("excluded", "count")]:
         notices.append(f"Left out: {listed(dropped)}.")
 
     # A constant column has nothing to say, so its gaps cost no rows.
     varying = [column for column in read if count_up_to_three(column.values) > 1]
     complete, gap_notices = complete_rows(varying, rows)
     notices += gap_notices
-    if len(varying) > 1 and (copied := copied_rows(varying, complete)).any():
+    if len(varying) > 1 and not options.weights and (copied := copied_rows(varying, complete)).any():
         notices.append(f"Dropped {counted(int(copied.sum()), 'row')}: copies of other rows, too many to be chance.")
         complete &= ~copied
     if complete.sum() < FEWEST_ROWS or len(read) < FEWEST_COLUMNS:
         raise too_small(int(complete.sum()), len(read), " ".join(notices))
-    read = [_settle(column, complete, types.get(column.name)) for column in read]
+    read = [_settle(column, complete, (options.types or {}).get(column.name)) for column in read]
     nodes = sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name)
     table, keys = _assemble(nodes, {name: codes[:rows][complete] for name, codes in labels.items()})
-    table, group_notices = group_rows(table, keys, declared=groups is not None, keep=insisted)
+    table, group_notices = group_rows(table, keys, declared=options.groups is not None, keep=insisted)
     left_out |= {column.name: "identifier" for column in nodes if column.name not in table.names}
     read = [column for column in read if column.name not in left_out]
     if not table.size:
@@ -90,7 +92,26 @@ def prepare(
     determined = find_relations(table)
     notices += group_notices + _describe(read, determined)
     kinds = {column.name: column.kind for column in read}
-    return Prepared(table, tuple(kinds), notices, kinds, determined, left_out)
+    exponents = {column.name: column.exponent for column in read if column.exponent}
+    constants = {column.name: _only_value(column) for column in read if column.kind == CONSTANT}
+    return Prepared(table, tuple(kinds), notices, kinds, determined, left_out, exponents, constants)
+
+
+def _read_cases(data: Any, options: TableOptions) -> tuple[Sheet, TableOptions]:
+    """A sheet with one row for each case, and the options with any column of counts that was found."""
+    sheet = read_sheet(data, options.encoding)
+    refuse_matrix(sheet)
+    sheet = without_marks(sheet, options.missing or ())
+    if (counts := find_counts(sheet, options)) is None:
+        return sheet, options
+    sheet = one_row_a_case(sheet, counts, guessed=options.weights is None)
+    # Cases that share a row are alike in every column, and yet are no group.
+    return sheet, options.model_copy(update={"weights": counts, "groups": options.groups or []})
+
+
+def _only_value(column: Column) -> float | str:
+    value = float(np.fmax.reduce(column.values))
+    return column.labels[int(value)] if column.labels else value
 
 
 def _settle(column: Column, complete: Array, declared: str | None) -> Column:
@@ -98,7 +119,7 @@ def _settle(column: Column, complete: Array, declared: str | None) -> Column:
     values = column.values if complete.all() else column.values[complete]
     count = count_up_to_three(values)
     if count < 2 or values.min() >= values.max() - FLOAT_NOISE * abs(values.max()):
-        return replace(column, kind=CONSTANT)
+        return replace(column, kind=CONSTANT, values=values if count else column.values)
     if column.kind == CATEGORY:
         present, codes = np.unique(values, return_inverse=True)
         return replace(column, values=codes, labels=tuple(column.labels[int(code)] for code in present))

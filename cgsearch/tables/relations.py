@@ -5,21 +5,24 @@ Found are sums (`c = a + 2 b`), products and powers (`c = a / b²`), logarithms 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import log
+from math import ceil, log
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
 from cgsearch.graphs.structure import Nodes, Structure
-from cgsearch.support.arrays import Array, standardise
+from cgsearch.support.arrays import Array, count_distinct, joint_codes, standardise
+from cgsearch.tables.columns import FEW_LEVELS
 from cgsearch.tables.table import Table
+from cgsearch.tables.traits import are_even
 
 SAMPLE_ROWS = 2_000
 MOST_UNEXPLAINED = 0.01  # share of a column's variance; rounding any coarser is noise like any other
 FEW_ROWS = 200  # too few to tell coarse rounding from noise
 MOST_UNEXPLAINED_IN_FEW_ROWS = 1e-4
 EXACT = 1e-10
+EXCEPTIONS = 0.01  # the share of rows in which a relation need not hold
 MOST_TERMS = 64
 MOST_TERMS_IN_WIDE_TABLES = 3
 SURPRISE = 14.0  # nats: chance may fake a relation in about one table of a million
@@ -46,22 +49,36 @@ def find_relations(table: Table) -> list[tuple[str, ...]]:
     """The groups of columns that exact relations tie together. Relations that share a column make one group."""
     sample = _without_copies(table.take(slice(max(SAMPLE_ROWS, 2 * table.size))))
     varying = [node for node in range(table.size) if np.ptp(sample.column(node))]
-    plain = [View(node, sample.column(node), False) for node in varying if len(table.levels[node]) <= 2]
-    logs = [view._replace(logged=True) for view in plain if view.raw.min() > 0]
-    logs = [view for view in logs if np.ptp(view.values)]
-
     relations = list(_recodings(sample, [node for node in varying if not table.grouping_of(node)]))
     for grouping in table.groupings:  # traits that differ in every group part the rows alike, and yet are no recodings
         relations += _recodings(table.by_group(grouping).take(slice(SAMPLE_ROWS)), grouping.traits)
     tied = {node for relation in relations for node in relation}
-    for candidates in (_linear(plain, tied), _linear(logs, tied), _logarithms(plain, logs)):
-        for views in candidates:
-            if relation := _confirm(views, table.size):
-                relations.append(relation)
-                tied.update(relation)
+    relations += _formulas(sample, [node for node in varying if len(table.levels[node]) <= 2], tied)
+    # A formula may have exceptions, such as a first row filled with zeros. Among coarse columns, those are just noise.
+    fine = [node for node in varying if not table.levels[node] and count_distinct(sample.column(node)) > FEW_LEVELS]
+    if 1 < len(fine) < sample.rows / 5:
+        relations += _formulas(_without_exceptions(sample, fine), fine, tied)
     graph = Structure.of(table.size, links=[(first, other) for first, *others in relations for other in others])
     groups = graph.components(range(table.size))
     return [tuple(table.names[node] for node, _ in group.families) for group in groups]
+
+
+def _formulas(sample: Table, nodes: Sequence[int], tied: set[int]) -> Iterator[Nodes]:
+    """The relations among these nodes, which are added to `tied` as they are found."""
+    plain = [View(node, sample.column(node), False) for node in nodes if np.ptp(sample.column(node))]
+    logs = [view._replace(logged=True) for view in plain if view.raw.min() > 0]
+    logs = [view for view in logs if np.ptp(view.values)]
+    for candidates in (_linear(plain, tied), _linear(logs, tied), _logarithms(plain, logs)):
+        for views in candidates:
+            if relation := _confirm(views, sample.size):
+                tied.update(relation)
+                yield relation
+
+
+def _without_exceptions(sample: Table, nodes: Sequence[int]) -> Table:
+    """Without the rows of most leverage. One that breaks a relation has a direction to itself, so a leverage of 1."""
+    leverage = np.square(np.linalg.qr(standardise(sample.values[:, nodes]))[0]).sum(axis=1)
+    return sample.take(np.sort(leverage.argsort()[: -ceil(EXCEPTIONS * sample.rows)]))
 
 
 def _without_copies(sample: Table) -> Table:
@@ -165,7 +182,18 @@ def _is_rounding(errors: Array, views: list[View], weights: Array) -> bool:
     rounded = [step for step in steps if (step**2).mean() / 12 < slack * errors.var()]
     misfit = 5 * errors.std() * np.sqrt(len(views) / len(errors))  # the weights are estimates
     small = errors.var() < slack * sum((step**2).mean() / 12 for step in rounded)
-    return bool(small and (abs(errors) <= sum(rounded) / 2 + misfit).mean() > 0.997)
+    bounds = np.sum(rounded, axis=0) / 2 + np.zeros(len(errors))
+    near = abs(errors) <= bounds + misfit
+    return bool(small and near.mean() > 0.997) and _can_fit(errors[near], _scores(views[1:])[near], bounds[near])
+
+
+def _can_fit(errors: Array, terms: Array, bounds: Array) -> bool:
+    """Whether some change of the weights brings every error within its bound. Noise of the same variance has tails."""
+    from scipy.optimize import linprog
+
+    design, errors, bounds = np.c_[np.ones(len(terms)), terms], errors / errors.std(), bounds / errors.std()
+    limits = np.r_[errors, -errors] + np.tile(1.05 * bounds + 0.01, 2)
+    return linprog(np.zeros(design.shape[1]), np.r_[design, -design], limits, bounds=(None, None)).success
 
 
 def _regress(views: list[View]) -> tuple[Array, Array, Array]:
@@ -189,7 +217,7 @@ def _log_arrangements(values: Array) -> float:
 def _rounding_steps(values: Array) -> Array:
     """For each value, the step to which the column may have been rounded: a grid, or a number of significant digits."""
     gaps = np.diff(np.unique(values))
-    if len(gaps) < 2:
+    if len(gaps) < 2 or are_even(joint_codes([values])):  # years or doses, each as often as the next, were not measured
         return np.zeros(len(values))
     decades = 10 ** np.floor(np.log10(np.where(values == 0, abs(values).max(), abs(values))))
     significant = (decades / 10**digits for digits in range(9))

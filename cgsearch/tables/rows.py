@@ -5,8 +5,8 @@ import shlex
 import numpy as np
 
 from cgsearch.errors import UserError
-from cgsearch.support.arrays import Array, joint_codes
-from cgsearch.tables.columns import NUMBER, Column
+from cgsearch.support.arrays import Array, count_distinct, joint_codes
+from cgsearch.tables.columns import FEW_LEVELS, NUMBER, Column
 from cgsearch.wording import counted, listed, printable
 
 FEWEST_TO_COPY = 20  # fewer distinct rows are the levels of a design
@@ -45,18 +45,28 @@ def complete_rows(columns: list[Column], rows: int) -> tuple[Array, list[str]]:
 def copied_rows(columns: list[Column], kept: Array) -> Array:
     """A mask of the kept rows that repeat an earlier one, where chance cannot explain the repeats.
 
-    Copies would make any fit look certain. But coarse rows repeat by chance, and then far more of them agree in all
-    columns but one than in all.
+    Copies would make any fit look certain. But any distribution of coarse columns repeats rows, so only finely
+    measured ones can tell. Where those repeat by chance, far more rows agree in all but the finest of them than in all
+    columns, and the rows do not all come in twos or threes.
     """
     copied, rows = np.zeros(len(kept), bool), np.flatnonzero(kept)
     _, firsts, counts = np.unique(joint_codes(c.values[rows] for c in columns), return_index=True, return_counts=True)
     distinct, repeated = rows[firsts], int((counts > 1).sum())
     if len(distinct) < FEWEST_TO_COPY or repeated < len(distinct) / 10:
         return copied
-    *coarser, _ = sorted(columns, key=lambda column: (len(np.unique(column.values[distinct])), column.name))
-    if repeated > 3 * (len(distinct) - joint_codes(column.values[distinct] for column in coarser).max()):
+    fine = _fine_columns(columns, distinct)
+    if len(fine) > 1 and (np.gcd.reduce(counts) > 1 or repeated > 3 * (len(distinct) - count_distinct(*fine[:-1]))):
         copied[rows], copied[distinct] = True, False
     return copied
+
+
+def _fine_columns(columns: list[Column], rows: Array) -> list[Array]:
+    """The ranks of each column of many numbers, the finest last. One that only rescales another adds nothing."""
+    fine = {}
+    for column in sorted(columns, key=lambda column: column.name):
+        if column.kind == NUMBER and (ranks := joint_codes([column.values[rows]])).max() >= FEW_LEVELS:
+            fine[min(ranks.tobytes(), (ranks.max() - ranks).tobytes())] = ranks
+    return sorted(fine.values(), key=np.max)
 
 
 def _as_argument(names: list[str]) -> str:

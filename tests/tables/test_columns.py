@@ -140,7 +140,9 @@ def test_a_word_in_most_rows_does_not_turn_measurements_into_categories(frame):
         prepare(frame.assign(level=[*RNG.random(15), *["<LOD"] * 25]))
 
 
-@pytest.mark.parametrize("mark", ["", " ", "NA", "NaN", "*", "?", " ?", "-", ".", "None", "#DIV/0!", "inf", "-Inf"])
+@pytest.mark.parametrize(
+    "mark", ["", " ", "NA", "NaN", "*", "?", " ?", "-", ".", "None", "#DIV/0!", "#SPILL!", "inf", "-Inf"]
+)
 def test_incomplete_rows_are_dropped_and_counted(mark, frame, read, assert_same):
     marked = frame.astype(object)
     marked.loc[[3, 5], "price"] = marked.loc[[5], "units"] = mark

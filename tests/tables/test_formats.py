@@ -5,6 +5,7 @@ import gzip
 import io
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import openpyxl
@@ -16,7 +17,7 @@ from hypothesis import given, strategies as st
 from cgsearch.errors import UserError
 from cgsearch.support.files import decode
 from cgsearch.tables import limits, prepare
-from cgsearch.tables.reading import sources
+from cgsearch.tables.reading import unpacking
 from cgsearch.tables.reading.cells import parse_number
 from cgsearch.tables.reading.delimited import read_text
 
@@ -56,6 +57,12 @@ SAVED = {
     "spaces and tabs": lambda frame: text(frame, sep=" ").replace("0 ", "0\t "),
     "spaces after commas": lambda frame: text(frame).replace(",", ", "),
     "spaces before quotes": lambda frame: text(frame, quoting=csv.QUOTE_ALL).replace(",", ", "),
+    "spaces before a last column of words": lambda frame: "".join(
+        line.replace(" ", "\t", 2) for line in text(frame.iloc[:, ::-1], sep=" ").splitlines(True)
+    ),
+    "title as wide as the table": lambda frame: "Sales by region, all shops, first draft, do not share\n" + text(frame),
+    "row of units in words": lambda frame: inserted(frame, 1, "text,EUR,units,percent"),
+    "row of questions": lambda frame: inserted(frame, 1, "Where is it?,What did it cost?,How many?,Any change?"),
     "CRLF": lambda frame: text(frame, lineterminator="\r\n"),
     "CR": lambda frame: text(frame, lineterminator="\r"),
     "doubled CR": lambda frame: text(frame, lineterminator="\r\r\n"),
@@ -117,6 +124,83 @@ def test_spaces_between_tabs_stay_in_their_cells(content, names):
     assert (sheet.names, len(sheet.rows)) == (names, 9)
 
 
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("units", [("kg", "cm"), ("stones", "cubits")])
+def test_a_file_with_units_and_no_header(delimiter, units, read, assert_same):
+    values = np.random.default_rng(0).normal(50, 9, (30, 2)).round(1)
+    assert_same(read("".join(f"{a} {units[0]}{delimiter}{b} {units[1]}\n" for a, b in values)), prepare(values))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", "рост вес"),
+        ("gbk", "身高 体重"),
+        ("cp1250", "výška řád"),
+        ("shift_jis", "身長、 体重"),
+        ("utf-16-le", "é b"),
+    ],
+)
+def test_an_encoding_can_be_given(encoding, names, frame, read):
+    content = text(frame[["price", "units"]], header=names.split()).encode(encoding)
+    prepared = read(content, encoding=encoding)
+    assert (list(prepared.nodes), prepared.notices) == (names.split(), [])
+
+
+def test_an_assumed_encoding_is_named_and_a_wrong_one_refused(frame, read):
+    assert "assumed Windows-1252" in read("рост,вес\n".encode("cp1251") + b"1,2\n3,5\n" * 5).notices[0]
+    japanese = text(frame[["price", "units"]], header=["身長、", "体重"]).encode("shift_jis")
+    for encoding, message in [
+        (None, "--encoding"),
+        ("utf-8", "not text in utf-8"),
+        ("x", "no encoding"),
+        ("hex", "hex"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            read(japanese, encoding=encoding)
+
+
+@given(st.text(st.sampled_from("ARROW1,€½№≥µ°é温р\n")))
+def test_unicode_is_never_taken_for_a_code_page(content):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
+        assert decode(f"ARROW1{content}".encode(encoding), "table.csv") == f"ARROW1{content}"
+
+
+@pytest.mark.parametrize("period", ["M", "Q", "Y", "W"])
+def test_parquet_keeps_categories_of_numbers_and_periods(period, frame, read, assert_same):
+    frame = frame.assign(site=pd.Categorical(np.arange(40) % 4), when=pd.period_range("2001", periods=40, freq=period))
+    prepared = read(frame.to_parquet())
+    assert (prepared.kinds["site"], prepared.left_out) == ("category", {"when": "date"})
+    assert_same(prepared, prepare(frame))
+
+
+@pytest.mark.parametrize("index", [pa.uint8(), pa.uint32()])
+def test_categories_as_polars_hands_them_over(index, frame, assert_same):
+    codes, labels = pd.factorize(frame.région)
+    column = pa.DictionaryArray.from_arrays(pa.array(codes, index), pa.array(list(labels), pa.string_view()))
+    assert_same(prepare(pa.table(frame).set_column(0, "région", column)), prepare(frame))
+
+
+def test_a_far_cell_that_is_only_formatted_and_excels_errors(frame, read, assert_same):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(frame)))
+    book.active["XFD1000000"].number_format = "0.00"
+    for place, error in ("B2", "#SPILL!"), ("C3", "#CALC!"):
+        book.active[place], book.active[place].data_type = error, "e"
+    book.save(stream := io.BytesIO())
+    assert_same(read(stream.getvalue()), prepare(frame[2:]))
+
+
+@pytest.mark.parametrize(("piece", "message"), [(b"1,2\n", "10,000,000 rows"), (b"1", "Row 42 .* longer")])
+def test_a_small_file_that_unpacks_to_too_much_is_refused_early(piece, message, frame, read):
+    content = gzip.compress(text(frame).encode()) + gzip.compress(piece * 2**20) * 240
+    tracemalloc.start()
+    with pytest.raises(UserError, match=message):
+        read(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**27
+
+
 def test_values_arrive_unchanged_and_in_their_rows(frame, read):
     table = read(text(frame)).table
     assert table.names == ("change", "price", "région", "units")
@@ -154,7 +238,7 @@ def test_numbers_can_be_names(names, read):
     assert (list(prepared.nodes), prepared.table.rows) == (names, 20)
 
 
-@pytest.mark.parametrize("title", ["", "Survey\n", "Survey,\n"])
+@pytest.mark.parametrize("title", ["", "Survey\n", "Survey,\n", "Survey of smokers, second wave\n"])
 def test_a_table_of_text_alone(title, read):
     prepared = read(title + "smokes,coughs\n" + "yes,no\nno,no\nyes,yes\n" * 5)
     assert (prepared.nodes, prepared.table.rows) == (("smokes", "coughs"), 15)
@@ -278,7 +362,7 @@ def test_limits(frame, read, monkeypatch):
     for shape in [(limits.MOST_ROWS + 1, 2), (1_000_000, 101)]:
         with pytest.raises(UserError, match="10,000,000 rows and 100,000,000 cells"):
             prepare(np.broadcast_to(0.0, shape))
-    monkeypatch.setattr(sources, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(unpacking, "MOST_BYTES", 2**20)
     for content in (b"1,2\n" * 2**19, gzip.compress(b"1,2\n" * 2**19)):
         with pytest.raises(UserError, match="limit of 1 MiB"):
             read(content)

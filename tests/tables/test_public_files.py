@@ -47,6 +47,21 @@ def test_knowledge_with_other_names_gets_the_nearest(name, nearest, public_data)
         knowledge.rules(prepared, ChainGraphs())
 
 
+@pytest.mark.parametrize("name", ["asia", "alarm", "child", "insurance"])
+def test_samples_of_discrete_networks_keep_every_row(name, public_data):
+    assert prepare(public_data / "networks" / name / "data.csv").table.rows == 5000
+
+
+def test_galtons_families_are_groups(public_data):
+    prepared = prepare(public_data / "ordered" / "galton-stature.mixed.txt")
+    assert (prepared.left_out, prepared.table.rows) == ({"family": "identifier"}, 898)
+    assert "by family, each with its own father, mother" in " ".join(prepared.notices)
+
+
+def test_the_real_interest_rate_is_the_only_formula(public_data):
+    assert prepare(public_data / "series" / "macrodata.csv").determined == [("infl", "realint", "tbilrate")]
+
+
 def test_a_raw_instrument_log(public_data):
     prepared = prepare(public_data / "light_tunnel" / "data.csv")
     assert prepared.left_out == {"timestamp": "date", "counter": "identifier"}

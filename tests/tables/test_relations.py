@@ -17,6 +17,8 @@ def exact(rng, rows):
         "rounded, then rescaled": [a.round(2) * np.pi + 100, b.round(2), (a + b).round(2)],
         "single precision": [column.astype(np.float32) for column in (a + 100, b, a + b)],
         "significant digits": [[float(f"{value:.4g}") for value in column] for column in (p, q, p + q)],
+        "all but a row of zeros": [np.r_[0, (a + 9)[1:]], b, np.r_[0, (a + b + 9)[1:]]],
+        "all but two wild rows": [a, b, np.r_[50, -30, (a - b)[2:]]],
         "ratio": [height, weight, (weight / height**2).round(1)],
         "logarithm": [p, np.log(p).round(3)],
         "total of ratings": [*items, items.sum(axis=0)],
@@ -60,6 +62,13 @@ def test_an_exact_relation_is_found(case):
 def test_no_relation_is_made_up(case, rows):
     for rng in map(np.random.default_rng, range(3)):
         assert groups(inexact(rng, rows)[case])[0] == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_as_large_as_the_rounding_of_a_year_is_no_relation(seed):
+    rng = np.random.default_rng(seed)
+    year, others = rng.integers(1960, 2010, 200), rng.normal(size=(6, 200))
+    assert groups([year, year + others.sum(axis=0) + 0.28 * rng.normal(size=200), *others])[0] == []
 
 
 def test_relations_are_found_and_kept_with_more_columns_than_rows():

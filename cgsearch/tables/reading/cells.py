@@ -14,9 +14,13 @@ from cgsearch.support.arrays import Array
 Text = Any
 """An Arrow array of strings."""
 
-EXCEL_ERRORS = ("#N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!")
+EXCEL_ERRORS = (
+    *("#N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#PYTHON!", "#GETTING_DATA"),
+)
 NULLS = ("NaN", "nan", "NAN", "-nan", "NaT", "<NA>", "NULL", "null", "Null", r"\N")
 MISSING = frozenset({"", "NA", "N/A", "n/a", "na", "*", "?", *NULLS, *EXCEL_ERRORS})
+MAYBE_A_LEVEL = "NA"  # North America, Namibia or sodium, in a column that is known to be a category
 NOT_A_NUMBER = frozenset({".", "..", "...", "-", "--", "–", "—", "none", "missing", "n.a.", "n/a", "na", "null", "nan"})
 """Missing among numbers, in any case, but possible categories."""
 
@@ -87,6 +91,8 @@ def plain_numbers(text: Text, mark: str) -> Array | None:
         if holds(text, "."):
             return None
         text = pc.replace_substring(text, ",", ".")
+    if holds(text, MAYBE_A_LEVEL):
+        text = pc.replace_substring(text, MAYBE_A_LEVEL, "nan")
     with suppress(pa.ArrowInvalid):
         text[:100].cast(pa.float64())  # a cast runs to the end even after it has failed
         return to_floats(text)

@@ -16,8 +16,17 @@ import pyarrow.csv
 
 from cgsearch.errors import UserError
 from cgsearch.tables.limits import check_size, too_small
-from cgsearch.tables.reading.cells import MISSING, Text, is_number, to_floats
-from cgsearch.tables.reading.layout import TOTAL, Layout, Row, describe_skipped, find_layout, is_footnote, is_remark
+from cgsearch.tables.reading.cells import DATE, MAYBE_A_LEVEL, MISSING, Text, is_number, to_floats
+from cgsearch.tables.reading.layout import (
+    TOTAL,
+    Layout,
+    Row,
+    describe_skipped,
+    find_layout,
+    is_footnote,
+    is_remark,
+    without_units,
+)
 from cgsearch.tables.reading.sheet import Sheet
 
 DELIMITERS = "\t;|,"  # the order breaks ties: a comma may be a decimal mark
@@ -78,21 +87,17 @@ def _delimiter(text: str) -> str:
     """
     trials = {delimiter: _trial(text, delimiter) for delimiter in DELIMITERS}
     best = max(trials, key=lambda delimiter: trials[delimiter].evenness)
-    # Spaces also occur within cells, so they win only by turning more of the cells into numbers.
+    # Spaces also occur within cells, so they win only by turning more of the cells into values.
     spaces, other = _trial(text, " "), trials[best]
-    if best == "\t" and other.evenness and spaces.words >= other.words:  # they would only cut up `12 kg` or a date
-        return best
-    wins = spaces.evenness >= other.evenness and (spaces.numbers > other.numbers or not other.evenness)
+    wins = spaces.evenness >= other.evenness and (spaces.values > other.values or not other.evenness)
     return " " if wins else best
 
 
 class Trial(NamedTuple):
     evenness: float
     """The share of rows that have the most common number of cells, if that is over one."""
-    numbers: float
-    """The share of cells that are numbers."""
-    words: int
-    """How many cells of the median row are not."""
+    values: float
+    """The share of a typical row's cells that are dates or numbers, with or without a unit."""
 
 
 def _trial(text: str, delimiter: str) -> Trial:
@@ -102,13 +107,13 @@ def _trial(text: str, delimiter: str) -> Trial:
     body = rows[len(rows) // 2 :]  # past any title
     widths = Counter(len(row) for row in body if len(row) > 1)
     if 2 * widths.total() <= len(body):
-        return Trial(0, 0, 0)
-    numbers = [[is_number(cell.strip()) for cell in row[:100]] for row in rows[-FOOT_ROWS:]]
-    words = sorted(row.count(False) for row in numbers)[len(numbers) // 2]
+        return Trial(0, 0)
+    last = [[cell.strip() for cell in row[:100]] for row in rows[-FOOT_ROWS:]]
+    values = [np.mean([is_number(x) or bool(DATE.fullmatch(x)) for x in row]) for row in without_units(last, last)]
     [(width, _)] = widths.most_common(1)
     table = [row for row in rows if len(row) == width or not row[0].startswith("#")]
     evenness = sum(len(row) == width for row in table) / len(table)
-    return Trial(evenness, sum(map(sum, numbers)) / sum(map(len, numbers)), words)
+    return Trial(evenness, float(np.median(values)))
 
 
 def _parse(text: str, delimiter: str, width: int, skip: int = 0) -> pa.Table:
@@ -118,7 +123,9 @@ def _parse(text: str, delimiter: str, width: int, skip: int = 0) -> pa.Table:
         pyarrow.csv.ReadOptions(column_names=names, skip_rows_after_names=skip, block_size=2**24),
         pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values='"' in text, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), null_values=list(MISSING), strings_can_be_null=True
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=list(MISSING - {MAYBE_A_LEVEL}),
+            strings_can_be_null=True,
         ),
     )
 

@@ -10,6 +10,12 @@ Row = list[str]
 
 REMARK = re.compile(r"#(?![\w!/?]+$)|//|%\s|[^\W\d][\w ]*:(\s|$)")
 TOTAL = re.compile(r"(?i)(grand )?totals?\b.*|(sum|mean|average|avg|median|min|max|count|sd|std|std?\.? ?dev\.?):?")
+QUANTITY = re.compile(r"([-+]?[\d.,]+)((?:\s|°)[^\d\s]{1,10})")
+UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|in .*|\W*|\S{0,5}[/%°$€£µ²³^]\S{0,5}|[kcmnμu]?(m|g|s|l|v|w|wh|j|n|pa|hz|mol|bar|cal)|[cfhkt]"
+    r"|(sec|second|min|minute|hr|hour|day|week|month|yr|year|lb|pound|met(er|re)|gram|mile|deg|degree|unit|point)s?"
+    r"|in|inch(es)?|ft|feet|oz|mph|rpm|bpm|ppm|psi|hpa|mmhg|db|usd|eur|gbp|percent|pct|count|int|float|num\w*|text"
+)
 
 
 class Layout(NamedTuple):
@@ -23,17 +29,22 @@ def find_layout(head: list[Row]) -> Layout:
     """The names and the start of the data, from the first rows. Some row must hold something."""
     rows = {number: [cell.strip() for cell in row] for number, row in enumerate(head) if "".join(row).strip()}
     body = list(rows.values())[len(rows) // 2 :]
+    written, rows = rows, dict(zip(rows, without_units(list(rows.values()), body), strict=True))
+    body = list(rows.values())[len(rows) // 2 :]
     shape = Shape.of([row for row in body if not is_remark(row)] or body)
     first_data = next((number for number, row in rows.items() if shape.is_data(row)), None)
     if first_data is None:
-        first_data = 1 + next((number for number, row in rows.items() if shape.is_full(row)), min(rows))
+        first_data = _start_of_words(rows, shape)
 
     def wordy(number: int) -> bool:
-        return number in rows and not any(map(is_number, rows[number]))
+        """Whether a row may hold names or units."""
+        if number not in rows or any(map(is_number, rows[number])):
+            return False
+        return number + 1 >= first_data or not _is_title(rows[number], rows.get(number + 1, []), shape)
 
     def merit(number: int) -> tuple[int, ...]:
         row = rows[number]
-        fit = shape.filled(row) - sum(map(bool, row[shape.width :]))
+        fit = shape.filled(row) - sum(map(bool, row[max(shape.width, max(shape.used) + 1) :]))
         # Among equals, take the first of the last run of rows of words: names come before their units.
         return fit, not is_remark(row), wordy(number), not wordy(number - 1) and wordy(number) and number, -number
 
@@ -42,8 +53,8 @@ def find_layout(head: list[Row]) -> Layout:
     if header == first_data or sum(map(bool, rows[header])) < min(2, len(shape.used) - 1):
         header = first_data
         if not _are_labels(rows[header]):
-            return _without_header(rows, header, shape)
-    return _with_header(rows, header, shape)
+            return _without_header(written, header, shape)
+    return _with_header(rows | {header: written[header]}, header, shape)
 
 
 class Shape(NamedTuple):
@@ -81,6 +92,22 @@ class Shape(NamedTuple):
         return len(self.numeric) > 1 and bool(words) and not any(map(is_number, row))
 
 
+def without_units(rows: list[Row], body: list[Row]) -> list[Row]:
+    """The rows with `12 kg` as `12`, where that is a well-known unit or nearly all of its column in `body` has it."""
+    body = body[: 3 + 20_000 // len(body[-1])]
+    found = Counter((place, m[2]) for row in body for place, cell in enumerate(row) if (m := QUANTITY.fullmatch(cell)))
+    units = {
+        (place, unit)
+        for (place, unit), count in found.items()
+        if count > 0.8 * len(body) or UNIT.fullmatch(unit.strip())
+    }
+
+    def bare(place: int, cell: str) -> str:
+        return match[1] if (match := QUANTITY.fullmatch(cell)) and (place, match[2]) in units else cell
+
+    return [[bare(*cell) for cell in enumerate(row)] for row in rows] if units else rows
+
+
 def is_remark(row: Row) -> bool:
     """Whether a row starts like `# comment` or `Source: ...`."""
     return bool(REMARK.match(next(filter(None, row), "")))
@@ -89,6 +116,25 @@ def is_remark(row: Row) -> bool:
 def is_footnote(row: Row, width: int) -> bool:
     filled = [cell for cell in row if cell]
     return len(filled) < width and (is_remark(row) or (len(filled) == 1 and not is_number(filled[0])))
+
+
+def _start_of_words(rows: dict[int, Row], shape: Shape) -> int:
+    """Where data without numbers start: under the first full row, or under the next if that alone repeats no cell."""
+    header = next((number for number, row in rows.items() if shape.is_full(row)), min(rows))
+    later = {cell for number, row in rows.items() if number > header + 1 for cell in enumerate(row)}
+    second, third = (rows.get(header + step, []) for step in (1, 2))
+    repeats = sum(row[:1] == third[:1] for row in rows.values()) > 2
+    return header + 1 + (repeats and later.isdisjoint(enumerate(second)) and _is_title(rows[header], second, shape))
+
+
+def _is_title(row: Row, below: Row, shape: Shape) -> bool:
+    """Whether two rows of words are a title and names, and not names and their units or descriptions."""
+    names = list(filter(None, below))
+    if len(set(names)) < len(names) or shape.filled(below) < shape.filled(row) or any(map(is_number, names)):
+        return False
+    title, header = " ".join(row), " ".join(names)
+    longer = len(title.split()) > len(header.split()) or len(title) > len(header)
+    return longer and 2 * sum(bool(UNIT.fullmatch(name)) for name in names) < len(names)
 
 
 def _are_labels(row: Row) -> bool:

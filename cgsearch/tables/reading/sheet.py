@@ -1,7 +1,8 @@
 """Named columns of cells as a source holds them, before we decide what they are."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -20,6 +21,9 @@ class Sheet:
     """The columns that the source declares to be categories."""
     delimiter: str = ""
     notices: list[str] = field(default_factory=list)
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, cells=[cells.take(rows) for cells in self.cells], rows=np.asarray(self.rows)[rows])
 
     @cached_property
     def decimal_mark(self) -> str | None:

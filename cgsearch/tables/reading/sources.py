@@ -1,9 +1,6 @@
 """From a path, DataFrame or array to a sheet of cells. A file's first bytes, not its name, tell its format."""
 
-import gzip
-import io
 import re
-import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike, fspath
@@ -16,19 +13,22 @@ import pyarrow.compute as pc
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
-from cgsearch.support.files import decode, read_bytes
-from cgsearch.tables.limits import MOST_BYTES, check_size
+from cgsearch.support.files import find_text
+from cgsearch.tables.limits import check_size
 from cgsearch.tables.reading.cells import Text, to_floats
 from cgsearch.tables.reading.delimited import read_text
 from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.tables.reading.unpacking import PARQUET, WORKBOOK, unpack
 
 LARGEST_EXACT = 2**53  # larger whole numbers go as text, since as floats two identifiers might become one
 SHEET_OF_BOOK = re.compile(r"(.*\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
+MARKUP = re.compile(r"\s*(\{\s*\"|\[\s*[\[{]|<(\?xml|!doctype|html|table))", re.IGNORECASE)
+ENCODING_HELP = "give its encoding, as in --encoding cp1251, cp1250, gbk or shift_jis"
 
 
-def read_sheet(data: Any) -> Sheet:
+def read_sheet(data: Any, encoding: str | None = None) -> Sheet:
     if isinstance(data, str | PathLike):
-        return _from_file(fspath(data))
+        return _from_file(fspath(data), encoding)
     if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "fiub":
         check_size(*data.shape)
         columns = np.ma.filled(data.astype(float), np.nan) if np.ma.is_masked(data) else np.asarray(data)
@@ -38,37 +38,28 @@ def read_sheet(data: Any) -> Sheet:
     return _from_frame(data)
 
 
-def _from_file(path: str) -> Sheet:
+def _from_file(path: str, encoding: str | None) -> Sheet:
     match = SHEET_OF_BOOK.fullmatch(path)
     file, sheet = match.groups() if match and not Path(path).is_file() else (path, None)
-    content = read_bytes(file, MOST_BYTES)
-    if content.startswith(b"\x1f\x8b"):
-        content = _unzip(content, path)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    content = unpack(file)
+    if content.startswith(WORKBOOK):
         from cgsearch.tables.reading.workbooks import read_workbook
 
         return read_workbook(content, sheet)
-    if content.startswith(b"PAR1\x15"):
+    if content.startswith(PARQUET):
         return _from_parquet(content, path)
-    no_table = UserError(f"{path} is not a table in CSV, Excel or Parquet. Save it as CSV in UTF-8.")
-    try:
-        text = decode(content, path)
-    except UserError:
-        raise no_table from None
+    found = find_text(content, encoding)
+    if not found and b"\0" not in content:
+        raise UserError(f"{path} is not text in {encoding or 'UTF-8 or Windows-1252'}. Save it so, or {ENCODING_HELP}.")
     del content
-    if "\0" in text or re.match(r"\s*(\{\s*\"|\[\s*[\[{]|<(\?xml|!doctype|html|table))", text, re.IGNORECASE):
-        raise no_table
-    return read_text(text)
-
-
-def _unzip(content: bytes, path: str) -> bytes:
-    try:
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise UserError(f"Cannot unpack {path}: {error}.") from None
-    if len(content) > MOST_BYTES:
-        raise UserError(f"Unpacked, {path} is larger than the limit of {MOST_BYTES >> 20:,} MiB.")
-    return content
+    if not found or "\0" in found[0] or MARKUP.match(found[0]):
+        raise UserError(f"{path} is not a table in CSV, Excel or Parquet. Save it as CSV in UTF-8.")
+    read = read_text(found[0])
+    if not (encoding or found[1].startswith("utf")):
+        read.notices.insert(
+            0, f"The file is not Unicode, so assumed Windows-1252. If names look wrong, {ENCODING_HELP}."
+        )
+    return read
 
 
 def _from_parquet(content: bytes, path: str) -> Sheet:
@@ -77,24 +68,42 @@ def _from_parquet(content: bytes, path: str) -> Sheet:
     try:
         file = ParquetFile(pa.BufferReader(content))
         check_size(file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read()
+        sheet = _from_arrow(file.read())
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"Cannot read {path} as Parquet: {error}") from None
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    sheet = _from_arrow(table.drop_columns([name for name in index if isinstance(name, str)]))
-    return replace(sheet, rows=range(1, table.num_rows + 1))
+    return replace(sheet, rows=range(1, len(sheet.rows) + 1))
 
 
 def _from_arrow(table: pa.Table) -> Sheet:
     check_size(table.num_rows, table.num_columns)
-    categorical = frozenset(field.name for field in table.schema if pa.types.is_dictionary(field.type))
-    cells = [_arrow_cells(column.combine_chunks()) for column in table.columns]
-    return Sheet(table.column_names, cells, range(table.num_rows), categorical)
+    # Parquet has no type for a category of numbers or for a period, so pandas notes them beside the data.
+    noted = table.schema.pandas_metadata or {}
+    notes = {note.get("field_name"): note for note in noted.get("columns", [])}
+    table = table.select(
+        [place for place, name in enumerate(table.column_names) if name not in noted.get("index_columns", [])]
+    )
+    cells, categorical = [], set()
+    for field, column in zip(table.schema, table.columns, strict=True):
+        note = notes.get(field.name, {})
+        if pa.types.is_dictionary(field.type) or note.get("pandas_type") == "categorical":
+            categorical.add(field.name)
+        is_period = str(note.get("numpy_type")).startswith("period[")
+        cells.append(_period_cells(column, note["numpy_type"]) if is_period else _arrow_cells(column))
+    return Sheet(table.column_names, cells, range(table.num_rows), frozenset(categorical))
+
+
+def _period_cells(column: Any, dtype: str) -> Text:
+    import pandas as pd
+
+    return _frame_cells(pd.Series(pd.api.types.pandas_dtype(dtype).__from_arrow__(column)))
 
 
 def _arrow_cells(column: Any) -> Array | Text:
     if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
+        if pa.types.is_string_view(column.type.value_type):  # as Polars has them; Arrow cannot decode these
+            column = column.cast(pa.dictionary(column.type.index_type, pa.string()))
+        column = column.cast(column.type.value_type)
+    column = column.combine_chunks()
     if pa.types.is_duration(column.type):
         column = column.cast(pa.int64())
     is_exact = pa.types.is_integer(column.type) and (pc.max(column).as_py() or 0) <= LARGEST_EXACT
@@ -125,6 +134,8 @@ def _from_frame(data: Any) -> Sheet:
 def _frame_cells(column: Any) -> Array | Text:
     if column.dtype.kind == "f" or (column.dtype.kind in "iu" and not column.gt(LARGEST_EXACT).any()):
         return column.to_numpy(float, na_value=np.nan)
+    if str(column.dtype).startswith("period["):
+        column = column.dt.to_timestamp()
     if column.dtype.kind == "m":
         return column.dt.total_seconds().to_numpy(float, na_value=np.nan)
     try:

@@ -9,11 +9,12 @@ from functools import partial
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_BYTES, check_size
+from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_BYTES, MOST_CELLS, check_size
 from cgsearch.tables.reading.delimited import read_rows
 from cgsearch.tables.reading.sheet import Sheet
 
 EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c(?=\s)[^<>]*?\sr="([A-Z]+)(\d+)"[^<>]*(?<!/)>\s*<(?!/)')
 
 
 def read_workbook(content: bytes, wanted: str | None) -> Sheet:
@@ -54,6 +55,18 @@ def _check_unpacked_size(content: bytes) -> None:
             if name.startswith("xl/worksheets/"):
                 with archive.open(name) as stream:
                     extent = EXTENT.search(stream.read(4096))
-                if extent:
-                    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(extent[1])))
-                    check_size(int(extent[2]), columns)
+                # The stated extent also covers empty cells with a format, which take no memory.
+                if not extent or int(extent[2]) * _column_number(extent[1]) > MOST_CELLS:
+                    check_size(*_filled_extent(archive.read(name)))
+
+
+def _filled_extent(sheet: bytes) -> tuple[int, int]:
+    rows, letters = 0, {b"A"}
+    for cell in FILLED_CELL.finditer(sheet):
+        rows = max(rows, int(cell[2]))
+        letters.add(cell[1])
+    return rows, max(map(_column_number, letters))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,0 +1,33 @@
+"""How to read a table. Python, the command line and experiment files all take these options."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+Name = Annotated[str, BeforeValidator(str)]  # an array's columns, or years in YAML, come as numbers
+Names = Annotated[list[Name], BeforeValidator(lambda names: [names] if isinstance(names, str | int | float) else names)]
+
+
+class TableOptions(BaseModel):
+    """The options of `prepare`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+    columns: Names | None = None
+    """Use only these columns."""
+    exclude: Names | None = None
+    """Leave out these columns."""
+    types: dict[Name, str] | None = None
+    """For each column named, "number" or "category", in place of the type that its values suggest."""
+    groups: Names | None = None
+    """The columns that label groups of rows, in place of those found. With an empty list, rows are independent."""
+    weights: Name | None = None
+    """The column that says how many cases each row stands for."""
+    missing: Names | None = None
+    """More marks for a missing cell, such as -1 or "refused"."""
+    encoding: str | None = None
+    """The encoding of a text file, such as cp1251. The default is Unicode, or else cp1252."""
+
+    def table_options(self) -> dict[str, Any]:
+        """Those of these options that were given, for `prepare`. A subclass's own are left out."""
+        return self.model_dump(include=set(TableOptions.model_fields), exclude_none=True)

@@ -1,0 +1,74 @@
+"""Tables whose rows are combinations, each with a count of its cases."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from cgsearch.errors import UserError, unknown
+from cgsearch.support.arrays import Array, count_distinct
+from cgsearch.tables.columns import NUMBER, read_column, read_labels, too_many_levels
+from cgsearch.tables.limits import MOST_CASES, MOST_CELLS
+from cgsearch.tables.options import TableOptions
+from cgsearch.tables.order import SEED
+from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.wording import counted
+
+COUNT_NAME = re.compile(r"[\W_]*(n|counts?|freq|frequency|tally)[\W_]*", re.IGNORECASE)
+LARGEST_COUNT = 10**15
+TELLING_REPEATS = 4  # that chance would give, for it to be telling that there are none
+
+
+def find_counts(sheet: Sheet, options: TableOptions) -> str | None:
+    """The name of the column of counts, if there is one."""
+    if options.weights is not None:
+        if options.weights not in sheet.names:
+            raise unknown("column", options.weights, sheet.names)
+        return options.weights
+    spoken_for = {*(options.columns or ()), *(options.exclude or ()), *(options.types or ()), *(options.groups or ())}
+    names = (name for name in sheet.names if COUNT_NAME.fullmatch(name) and name not in spoken_for)
+    return next((name for name in names if _is_tally(sheet, name)), None)
+
+
+def one_row_a_case(sheet: Sheet, name: str, guessed: bool) -> Sheet:
+    """Each row as often as its count says. Past the limit, each case stays with the same chance."""
+    counts = _read_counts(sheet, name)
+    total, limit = int(counts.sum(dtype=float)), min(MOST_CASES, MOST_CELLS // 2 // len(sheet.names))
+    notice = f"Read {name!r} as a count: {counted(len(counts), 'row')} stand for {counted(total, 'case')}."
+    notices = [notice + " If it is a variable, make it a number with --types." * guessed]
+    if total > limit:
+        order = np.lexsort([counts, *_combinations(sheet, name)])  # so that the file's order plays no part
+        counts[order] = np.random.default_rng(SEED).binomial(counts[order], limit / total)
+        notices.append(f"Took a random sample of {counts.sum():,} cases, as the limit is about {limit:,}.")
+    return replace(sheet.take(np.arange(len(counts)).repeat(counts)), notices=sheet.notices + notices)
+
+
+def _read_counts(sheet: Sheet, name: str) -> Array:
+    values = read_column(sheet, sheet.names.index(name), name, NUMBER).values
+    counts = values.round()  # a share times a total is whole only to the precision of floats
+    if len(wrong := np.flatnonzero(~((abs(values - counts) < 1e-6) & (counts >= 0) & (counts <= LARGEST_COUNT)))):
+        found = "none" if np.isnan(values[wrong[0]]) else f"{values[wrong[0]]:.12g}"
+        raise UserError(
+            f"The column {name!r} must count cases, in whole numbers from 0 to {LARGEST_COUNT:.0e}, but row"
+            f" {sheet.rows[wrong[0]]} has {found}. Shares and survey weights do not say how many cases were seen."
+        )
+    return counts.astype(np.int64)
+
+
+def _is_tally(sheet: Sheet, name: str) -> bool:
+    """Whether the other columns are coarse and never repeat a combination, and that is no accident."""
+    try:
+        counts = _read_counts(sheet, name)
+    except UserError:
+        return False
+    columns, rows = _combinations(sheet, name), len(counts)
+    if not columns or not rows or any(too_many_levels(count_distinct(column), rows) for column in columns):
+        return False
+    by_chance = rows**2 / 2 * np.prod([np.square(np.bincount(column + 1) / rows).sum() for column in columns])
+    sparse = counts.min() == np.median(counts) == 1  # among many combinations, most are seen once
+    return count_distinct(*columns) == rows and bool(sparse or by_chance >= min(TELLING_REPEATS, rows / 3))
+
+
+def _combinations(sheet: Sheet, counts: str) -> list[Array]:
+    names = sorted(set(sheet.names) - {counts, "", "Unnamed: 0"})
+    return [read_labels(sheet, sheet.names.index(name)) for name in names]
