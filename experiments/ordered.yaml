@@ -15,6 +15,7 @@ data:
     tiers: [[species, island, sex, year], "*"]
   - name: Galton
     file: $CGSEARCH_DATA/ordered/galton-stature.mixed.txt
+    exclude: [family]
     tiers: [[father, mother, Gender], [Height]]
   - name: weather
     file: $CGSEARCH_DATA/dwd/dwd.csv
