@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cgsearch.graphs.named import Graph
 from cgsearch.inference.record import Bootstrap, Check, Kind, Record, read_record
-from cgsearch.reports import exports, saving
+from cgsearch.reports import dagitty, exports, saving
 from cgsearch.reports.text import to_text
 from cgsearch.support.files import FilePath
 
@@ -95,8 +95,8 @@ class Result:
         return exports.to_dowhy(self.record)
 
     def to_dagitty(self) -> str:
-        """dagitty's text, with `<->` for dependent errors and `--` for an undecided edge."""
-        return exports.to_dagitty(self.record)
+        """A `dag` in dagitty's text, whose claims hold whichever way the undecided edges lie."""
+        return dagitty.to_dagitty(self.record)
 
     def __str__(self) -> str:
         return to_text(self.record)

@@ -2,8 +2,8 @@
 
 import csv
 import logging
+import re
 from io import StringIO
-from itertools import combinations
 from typing import TYPE_CHECKING, Any, get_args
 
 from cgsearch.errors import unknown
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+# A spreadsheet that splits at semicolons or tabs ignores quotes that open in mid-cell, so quoting would not do.
+FORMULA_START = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+@-])|^(?=[\t\r])')
 
 
 def edge_columns(record: Record) -> list[str]:
@@ -58,9 +59,8 @@ def to_adjacency(record: Record, kind: Kind, guess: bool) -> "pd.DataFrame":
 
 
 def inert(cell: Any) -> Any:
-    """A CSV cell that no spreadsheet takes for a formula."""
-    risky = isinstance(cell, str) and (cell.lstrip().startswith(FORMULA_STARTS) or cell.startswith(("\t", "\r")))
-    return f"'{cell}" if risky else cell
+    """A CSV cell in which no spreadsheet finds a formula, whichever separator it splits at."""
+    return FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def to_csv(record: Record) -> str:
@@ -125,7 +125,7 @@ def to_dowhy(record: Record) -> "nx.DiGraph":
     graph.add_edges_from((e.source, e.target, {"reading": e.reading}) for e in record.edges if e.kind == "directed")
     links = [edge for edge in record.edges if edge.kind == "undirected"]
     settled = {name for edge in links if edge.reading != "undecided" for name in (edge.source, edge.target)}
-    for members in _error_sets(links):
+    for members in error_sets(links):
         hidden = f"U({', '.join(members)})"
         while hidden in graph:
             hidden += "'"
@@ -141,24 +141,7 @@ def to_gml(record: Record) -> str:
     return "\n".join(nx.generate_gml(to_dowhy(record))) + "\n"
 
 
-def to_dagitty(record: Record) -> str:
-    """`<->` joins every two nodes of a connected set of errors (see `to_dowhy`). `--` is dagitty's unoriented edge."""
-
-    def quoted(name: str) -> str:
-        text = printable(name).replace('"', '\\"')
-        return f'"{text}\\\n"' if text.endswith("\\") else f'"{text}"'  # an empty continuation guards the last quote
-
-    guesses = [edge for edge in record.edges if edge.reading == "undecided"]
-    claims = [edge for edge in record.edges if edge.reading != "undecided"]
-    edges = [(edge.source, "->", edge.target) for edge in claims if edge.kind == "directed"]
-    for members in _error_sets([edge for edge in claims if edge.kind == "undirected"]):
-        edges += [(a, "<->", b) for a, b in combinations(members, 2)]
-    edges += [(a, "--", b) for a, b in sorted({tuple(sorted((edge.source, edge.target))) for edge in guesses})]
-    lines = [*map(quoted, record.nodes), *(f"{quoted(a)} {mark} {quoted(b)}" for a, mark, b in edges)]
-    return "\n".join(["pdag {" if guesses else "dag {", *lines, "}\n"])
-
-
-def _error_sets(links: list[Edge]) -> list[list[str]]:
+def error_sets(links: list[Edge]) -> list[list[str]]:
     import networkx as nx
 
     return sorted(map(sorted, nx.connected_components(nx.Graph([(link.source, link.target) for link in links]))))

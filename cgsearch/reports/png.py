@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
 
-from cgsearch.reports.scene import INK, PAPER, Box, Item, Scene, Shape, Text
+from cgsearch.reports.scene import INK, PAPER, Box, Item, Scene, Shape, Text, text_width
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +22,7 @@ ZOOM = 2
 MOST_PIXELS = 60e6
 FONT = "DejaVu Sans"  # ships with matplotlib
 FONT_SCALE = 0.9  # it is wider than the font that the boxes allow for
+OVERHANG = 12  # how far a text may pass its room, within the padding of its box
 
 
 def to_png(scene: Scene) -> bytes:
@@ -30,12 +32,12 @@ def to_png(scene: Scene) -> bytes:
     axes.set_axis_off()
     items = [item for group in scene.groups for item in group.items]
     fonts = fonts_for({letter for item in items if isinstance(item, Text) for letter in item.text})
-    for depth, item in enumerate(items):
-        _paint(axes, item, depth, fonts)
     image = BytesIO()
     zoom = min(ZOOM, sqrt(MOST_PIXELS / (width * height)))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # told once, by fonts_for
+        for depth, item in enumerate(items):
+            _paint(axes, item, depth, fonts)
         figure.savefig(image, format="png", dpi=POINTS_PER_INCH * zoom, facecolor=PAPER, bbox_inches=figure.bbox_inches)
     return image.getvalue()
 
@@ -43,11 +45,13 @@ def to_png(scene: Scene) -> bytes:
 def _paint(axes: Axes, item: Item, depth: int, fonts: list[str]) -> None:
     match item:
         case Text(at, text, size, anchor):
+            font = font_manager.FontProperties(family=fonts, size=size * FONT_SCALE)
+            width, _, _ = text_to_path.get_text_width_height_descent(text, font, ismath=False)
             axes.text(
                 at.real,
                 at.imag + 0.35 * size,
                 text,
-                size=size * FONT_SCALE,
+                size=size * FONT_SCALE / max(1, width / (text_width(text, size) + OVERHANG)),
                 family=fonts,
                 color=INK,
                 ha="left" if anchor == "start" else "center",

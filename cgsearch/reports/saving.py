@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cgsearch.errors import UserError
 from cgsearch.inference.record import Record
-from cgsearch.reports import exports
+from cgsearch.reports import dagitty, exports
 from cgsearch.support.files import FilePath
 from cgsearch.support.writing import check_writable, write_atomically
 
@@ -15,7 +15,7 @@ TEXT_FORMATS: dict[str, Callable[[Record], str]] = {
     ".dot": exports.to_dot,
     ".graphml": exports.to_graphml,
     ".gml": exports.to_gml,
-    ".dagitty": exports.to_dagitty,
+    ".dagitty": dagitty.to_dagitty,
 }
 EXTENSIONS = (".json", ".html", ".svg", ".png", *TEXT_FORMATS)
 

@@ -14,6 +14,7 @@ SMALL_FONT = 12
 MARGIN = 16
 LEAST_WIDTH = 560
 BADGE = 15
+EMS = {"ijl'|": 0.23, "ftI .,:;![]/\\": 0.28, "r()-": 0.33, "cksvxyzJ": 0.5, "w&": 0.7, "mMW@%": 0.87}
 
 INK, PAPER = "#1f2933", "#ffffff"
 NODE_COLOURS = {  # fill and outline
@@ -109,14 +110,12 @@ def compose(record: Record, magnified: bool = False) -> Scene:
 
 
 def text_width(text: str, size: float) -> float:
-    """A slight overestimate for Arial and its kin, since an SVG cannot know the reader's fonts."""
+    """The room that a text gets, which is about its width in Arial. The writers fit it to this in any other font."""
 
     def em(letter: str) -> float:
-        if legend.width(letter) != 1 or letter in "MWmw@%":
+        if legend.width(letter) != 1:
             return min(legend.width(letter), 1)
-        return (
-            0.33 if letter in "fijlrtI .,:;'!|()[]/-" else 0.58 if letter.isascii() and not letter.isupper() else 0.73
-        )
+        return next((ems for letters, ems in EMS.items() if letter in letters), 0.7 if letter.isupper() else 0.56)
 
     return size * sum(map(em, text))
 

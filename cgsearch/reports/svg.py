@@ -3,7 +3,7 @@
 from html import escape
 
 from cgsearch.reports.paths import Point
-from cgsearch.reports.scene import INK, PAPER, Box, Group, Item, Scene, Shape, Text
+from cgsearch.reports.scene import INK, PAPER, Box, Group, Item, Scene, Shape, Text, text_width
 
 
 def to_svg(scene: Scene) -> str:
@@ -30,6 +30,7 @@ def _item(item: Item) -> str:
         case Text(at, text, size, anchor):
             return (
                 f'<text x="{at.real:.1f}" y="{at.imag + 0.35 * size:.1f}" font-size="{size}" text-anchor="{anchor}"'
+                f' textLength="{text_width(text, size):.1f}" lengthAdjust="spacingAndGlyphs"'
                 f' xml:space="preserve">{escape(text)}</text>'
             )
         case Box(centre, size, radius, fill, colour):

@@ -62,7 +62,7 @@ class Folder:
         frame = pd.DataFrame([_row(run, record) for run in runs if (record := self.record(run))])
         first = [*LEADING, *(metric for metric in METRICS if metric in frame), "message", "run"]
         frame = frame.reindex(columns=[*first, *sorted(set(frame).difference(first))])
-        cells = frame.map(lambda cell: inert(cell) if isinstance(cell, str) else cell)
+        cells = frame.map(inert).rename(columns=inert)
         self.write("results.csv", cells.to_csv(index=False, float_format="%.12g"))
         return frame
 

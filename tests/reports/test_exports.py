@@ -1,14 +1,18 @@
 import csv
 import shutil
 import subprocess
+from io import StringIO
 from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given, strategies as st
 
 from cgsearch import Graph
+from cgsearch.inference.record import Edge, Record
+from cgsearch.reports.exports import to_csv
 
 
 def test_csv_names_start_no_formula(named_result, tmp_path):
@@ -16,8 +20,23 @@ def test_csv_names_start_no_formula(named_result, tmp_path):
     with (tmp_path / "r.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     names = {row[end] for row in rows for end in ("source", "target")}
-    assert names == {"'=SUM(A1)", "'+1", "'-x", "'@at", "' =1", "'\tx", "a,\n=b", "温度"}
+    assert names == {"'=SUM(A1)", "'+1", "'-x", "'@at", "' =1", "'\tx", "a,\n'=b", "温度"}
     assert [(row["decided"], row["reading"]) for row in rows[-2:]] == [("False", "undecided")] * 2
+
+
+@given(st.lists(st.text('a;,=+-@" \t\r\n', min_size=1, max_size=6), min_size=2, max_size=2, unique=True))
+@example(["a;=1+1", 'b;"=1+1'])
+@example(["a", "b;=1+1;"])
+def test_no_separator_uncovers_a_formula(names):
+    edges = [
+        Edge(source=a, target=b, kind="directed", evidence=1, direction_evidence=1, decided=True)
+        for a, b in (names, names[::-1])
+    ]
+    text = to_csv(Record(nodes=names, score=0, edges=edges, ranking=[]))
+    for separator in ",;\t":
+        cells = [cell for row in csv.reader(StringIO(text, newline=""), delimiter=separator) for cell in row]
+        assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+    assert [row["source"].replace("'", "") for row in csv.DictReader(StringIO(text, newline=""))] == names
 
 
 def test_adjacency_claims_only_what_is_decided(result):
@@ -43,12 +62,6 @@ def test_graphviz_draws_the_names_as_they_are(odd_result, tmp_path):
     drawn = subprocess.run(["dot", "-Tsvg", tmp_path / "r.dot"], capture_output=True, check=True).stdout
     texts = [text.text for text in ElementTree.fromstring(drawn).iterfind(".//{*}text")]
     assert sorted(texts) == sorted([*odd_result.graph.nodes, "supplied", "undecided", "undecided"])
-
-
-def test_dagitty_gets_confounding_and_unoriented_edges(result):
-    edges = [line.replace('"', "") for line in result.to_dagitty().splitlines() if "-" in line]
-    assert edges == ["a -> b", "b -> c", "a -> d", "d <-> e", "d <-> f", "e <-> f", "c -- g", "g -- h"]
-    assert result.to_dagitty().startswith("pdag {")
 
 
 def test_the_dowhy_graph_claims_no_independence_that_ours_lacks(result, caplog):

@@ -28,7 +28,10 @@ onload = () => {
   document.querySelector("pre").textContent = JSON.stringify({
     sections: all("h2").map(heading => heading.id),
     labels: all(".node text").map(text => text.textContent),
-    spilling: all(".node").filter(node => node.lastChild.getBBox().width > node.firstChild.getBBox().width).length,
+    spilling: ["", "14px serif", "14px monospace", "bold 18px sans-serif"].flatMap(font => all(".node").filter(node => {
+      node.lastChild.style.font = font;
+      return node.lastChild.getBBox().width > node.firstChild.getBBox().width;
+    })).length,
     sources: all("td.source").map(cell => cell.innerText),
     curves: all(".chart .line").map(line => line.getTotalLength() > 0),
     injected: all("script, b").length,
