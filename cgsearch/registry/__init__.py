@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.registry.catalogue import KINDS, catalogue
+from cgsearch.registry.modules import from_module
 from cgsearch.support.part import Part, explain
 
 if TYPE_CHECKING:
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
 
 
 def part_class(kind: str, name: str) -> type[Part]:
-    """The class that a plugin offers under this name."""
+    """The class that a plugin offers under this name, or that `module:Class` names."""
     offers, failures = catalogue()
+    if name not in offers[kind] and ":" in name:
+        return from_module(kind, name)
     if name not in offers[kind]:
         raise UserError("\n".join([str(unknown(kind, name, offers[kind])), *failures]))
     return offers[kind][name].load()

@@ -44,16 +44,23 @@ class Offer(NamedTuple):
     version: str
 
     def load(self) -> type["Part"]:
-        which = f"The {self.kind} {self.name!r} from {self.package}"
+        found = self.subclass()
+        if getattr(found, "name", None) != self.name:
+            raise UserError(f"{self._which} must set `name = {self.name!r}` in its class.")
+        return found
+
+    def subclass(self) -> type["Part"]:
         try:
             found = resolve_name(self.target) if isinstance(self.target, str) else self.target
-        except Exception as error:
-            raise UserError(f"{which} failed to load: {type(error).__name__}: {error}") from error
+        except (Exception, SystemExit) as error:
+            raise UserError(f"{self._which} failed to load: {type(error).__name__}: {error}") from error
         if not (isinstance(found, type) and issubclass(found, KINDS[self.kind].base())):
-            raise UserError(f"{which} must be a subclass of cgsearch.{self.kind.title()}.")
-        if getattr(found, "name", None) != self.name:
-            raise UserError(f"{which} must set `name = {self.name!r}` in its class.")
+            raise UserError(f"{self._which} must be a subclass of cgsearch.{self.kind.title()}.")
         return found
+
+    @property
+    def _which(self) -> str:
+        return f"The {self.kind} {self.name!r} from {self.package}"
 
 
 class Catalogue(NamedTuple):

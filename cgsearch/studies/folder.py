@@ -8,7 +8,10 @@ index.html            tables and plots
 
 import json
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import pandas as pd
@@ -37,12 +40,16 @@ class Folder:
 
     def open(self, experiment: Experiment) -> None:
         """Make the folder if need be, and describe the experiment in it. Another's files are never overwritten."""
-        try:
+        with _writing_to(self.path):
             self._check_owner()
             self.path.mkdir(parents=True, exist_ok=True)
-            self.write("experiment.json", json.dumps(_describe(experiment), indent=1, default=str))
-        except OSError as error:
-            raise UserError(f"Cannot write to {self.path}: {error.strerror}.") from None
+        self.write("experiment.json", json.dumps(_describe(experiment), indent=1, default=str))
+
+    def check_room(self) -> None:
+        """Refuse before any run is made if it could not be kept."""
+        with _writing_to(runs := self.path / "runs"):
+            runs.mkdir(exist_ok=True)
+            TemporaryFile(dir=runs).close()
 
     def record(self, run: Run) -> Record | None:
         try:
@@ -52,8 +59,10 @@ class Folder:
 
     def keep(self, run: Run, outcome: Outcome) -> None:
         home = Path("runs", run.identity)
-        (self.path / home).mkdir(parents=True, exist_ok=True)
-        (self.path / home / "log.txt").unlink(missing_ok=True)  # that of an earlier try
+        with _writing_to(self.path / home):
+            (self.path / home).mkdir(parents=True, exist_ok=True)
+            for name in "run.json", "log.txt":  # those of an earlier try
+                (self.path / home / name).unlink(missing_ok=True)
         for name, text in (outcome.files | {"run.json": outcome.record.model_dump_json()}).items():
             self.write(home / name, text)
 
@@ -83,6 +92,14 @@ class Folder:
             raise UserError(
                 f"{self.path} has format {version}, and this cgsearch writes {FORMAT}. Choose another folder."
             )
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
 def _describe(experiment: Experiment) -> dict[str, Any]:

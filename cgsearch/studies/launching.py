@@ -1,5 +1,7 @@
 """One run: hands a table to a method's process, and judges what comes back."""
 
+import errno
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +21,7 @@ from cgsearch.tables import TableOptions
 
 WARM_UP_SECONDS = 120.0  # for a process to start, unless the experiment's time-out is longer
 WARM_UP_ROWS = 200
+DISK_FULL = [os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT)]
 TABLE_OPTIONS = {*TableOptions.model_fields, "knowledge"}
 
 
@@ -57,7 +60,7 @@ class Outcome(NamedTuple):
 
 
 def perform(run: Run, timeout: float, pool: Pool) -> Outcome:
-    """Whatever goes wrong in the method is told in the record, not raised."""
+    """A fault of the method is told in the record. One of the disk raises `UserError`, so that no record is kept."""
     log, result = list[str](), None
     try:
         with TemporaryDirectory(prefix="cgsearch-") as scratch:
@@ -72,8 +75,15 @@ def perform(run: Run, timeout: float, pool: Pool) -> Outcome:
     except TimeoutError:
         record = Record(status="timeout", message=f"Ended after {timeout:g} s.", timeout=timeout)
     except (UserError, OSError) as error:
+        if _is_the_disks(error):
+            raise UserError(f"A run of {run.variant.label!r} could not write its files: {error}") from None
         record = Record(status="failed", message=str(error), timeout=timeout)
     return Outcome(record, {name: text for name, text in [("result.json", result), ("log.txt", "".join(log))] if text})
+
+
+def _is_the_disks(error: Exception) -> bool:
+    """Whether our own scratch files failed, or the method's last words tell of a full disk."""
+    return not isinstance(error, UserError | ChildProcessError) or any(words in str(error) for words in DISK_FULL)
 
 
 def _hand_over(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from cgsearch.errors import unknown
+from cgsearch.errors import UserError, unknown
 from cgsearch.execution import spread
 from cgsearch.execution.local import cores
 from cgsearch.studies.experiment import Experiment, Outline, Run
@@ -27,10 +27,14 @@ def run_experiment(
     folder, outline = Folder(Path(out).expanduser()), experiment.outline
     runs = missing_runs(experiment, out, methods, retry)
     folder.open(experiment)
+    if runs:
+        folder.check_room()
     try:
         with closing((_on_ray if outline.ray else _side_by_side)(runs, outline)) as outcomes:
             for run, outcome in tqdm(outcomes, experiment.title, len(runs), leave=False, unit="run", disable=None):
                 folder.keep(run, outcome)
+    except UserError as error:
+        raise UserError(f"{error}\nThe finished runs are kept. Mend this, and run again to make the rest.") from None
     finally:
         results = folder.tabulate(experiment.runs)
         folder.write("index.html", render(experiment, results))

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 
@@ -12,6 +13,8 @@ import pytest
 
 from cgsearch.errors import UserError
 from cgsearch.execution import ray_session
+
+pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="Ray is not installed")
 
 CASES = Path(__file__).parent / "on_ray"
 FENCE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

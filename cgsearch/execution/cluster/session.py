@@ -13,6 +13,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -23,6 +24,7 @@ from cgsearch.execution.local import ONE_CORE, cores
 CONNECT_SECONDS = 5
 HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"  # a head speaks gRPC, and answers this at once
 LONGEST_TEMP_PATH = 20  # Ray adds some 80 bytes to it, and the path of a Unix socket must fit in 104
+HOMES = ("HOME", "USERPROFILE")  # Windows reads the second
 QUIET = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # or Ray learns its own address from the route to a public DNS server
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -35,8 +37,13 @@ QUIET = {
 @contextmanager
 def connect(address: str, workers: int | None = None) -> Iterator[None]:
     """Be connected to Ray within the block. A Ray that the caller has started is used as it is."""
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+    if (ray := sys.modules.get("ray")) and ray.is_initialized():
         yield
+    elif not find_spec("ray"):
+        raise UserError(
+            "Ray is not installed. It comes with cgsearch except where it has no build, as on Intel Macs, Windows on "
+            "Arm and the newest Python. Leave out --ray: this machine's cores give the same result."
+        )
     else:
         with _private(workers or cores()) if address == "local" else _joined(address):
             yield
@@ -48,12 +55,12 @@ def private_environment(folder: Path) -> Iterator[None]:
     # Unless it finds this file in the home folder, Ray asks the metadata addresses of the clouds where it is running.
     (folder / "ray_bootstrap_config.yaml").write_text("{}")
     with _environment(
-        HOME=str(folder),
         RAY_TMPDIR=str(folder),
         RAY_AUTH_MODE="token",
         RAY_AUTH_TOKEN=secrets.token_hex(32),
         PYTHONUSERBASE=site.getuserbase(),
         PYTHONPATH=os.pathsep.join(map(os.path.abspath, sys.path)),
+        **dict.fromkeys(HOMES, str(folder)),
         **ONE_CORE,
     ):
         yield
@@ -74,7 +81,7 @@ def _private(cpus: int) -> Iterator[None]:
                     num_cpus=cpus,
                     num_gpus=0,
                     resources={"TPU": 0},  # or Ray asks a metadata address for the type of TPU
-                    runtime_env={"env_vars": {"HOME": home}},
+                    runtime_env={"env_vars": dict.fromkeys(HOMES, home)},
                     logging_level=logging.ERROR,
                 )
             except Exception as error:  # Ray raises no narrower class when its own time limits for starting run out
@@ -105,6 +112,8 @@ def _joined(address: str) -> Iterator[None]:
                     f"Cannot join the Ray cluster at {target}. Check the address, and that this machine is one of "
                     f"its nodes. Ray says: {cause}"
                 ) from error
+            except RuntimeError as error:  # as when the cluster has another version of Ray or Python
+                raise UserError(f"Cannot join the Ray cluster at {target}. Ray says: {error}") from error
         yield
 
 
