@@ -19,8 +19,8 @@ CODES = np.array([-9, -8, -7, -9.99, *(sign * code for code in _NINES + _RUNS fo
 RARE_ZEROS = 0.01
 
 
-def without_marks(sheet: Sheet, marks: Sequence[str]) -> Sheet:
-    """The sheet with these cells emptied. A mark that is a number matches however that number is written."""
+def without_marks(sheet: Sheet, marks: Sequence[str], spared: str | None) -> Sheet:
+    """The sheet with these cells emptied, but for one column. A number matches however it is written."""
     numbers = [parse_number(mark.strip(), ".") for mark in marks]
 
     def emptied(cells: Array | Text) -> Array | Text:
@@ -33,7 +33,8 @@ def without_marks(sheet: Sheet, marks: Sequence[str]) -> Sheet:
         spellings = [*map(str.strip, marks), *labels.filter(np.isin(values, numbers)).to_pylist()]
         return pc.if_else(pc.is_in(cells, pa.array(spellings, pa.string())), None, cells)
 
-    return replace(sheet, cells=list(map(emptied, sheet.cells))) if marks else sheet
+    columns = zip(sheet.names, sheet.cells, strict=True)
+    return replace(sheet, cells=[emptied(cells) if marks and name != spared else cells for name, cells in columns])
 
 
 def without_codes(column: Column) -> Column:

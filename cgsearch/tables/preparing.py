@@ -62,7 +62,7 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
         options = TableOptions.model_validate({"columns": columns, **given})
     except ValidationError as error:
         raise UserError(explain(error, TableOptions)) from None
-    sheet, options = _read_cases(data, options)
+    sheet, options = read_cases(data, options)
     read, labels, left_out, insisted = choose_columns(sheet, options)
     notices, rows = sheet.notices + [column.notice for column in read if column.notice], len(sheet.rows)
     if ends_in_totals(read):
@@ -97,12 +97,13 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     return Prepared(table, tuple(kinds), notices, kinds, determined, left_out, exponents, constants)
 
 
-def _read_cases(data: Any, options: TableOptions) -> tuple[Sheet, TableOptions]:
+def read_cases(data: Any, options: TableOptions) -> tuple[Sheet, TableOptions]:
     """A sheet with one row for each case, and the options with any column of counts that was found."""
     sheet = read_sheet(data, options.encoding)
     refuse_matrix(sheet)
-    sheet = without_marks(sheet, options.missing or ())
-    if (counts := find_counts(sheet, options)) is None:
+    counts = find_counts(sheet, options)
+    sheet = without_marks(sheet, options.missing or (), spared=counts)
+    if counts is None:
         return sheet, options
     sheet = one_row_a_case(sheet, counts, guessed=options.weights is None)
     # Cases that share a row are alike in every column, and yet are no group.

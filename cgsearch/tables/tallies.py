@@ -31,7 +31,7 @@ def find_counts(sheet: Sheet, options: TableOptions) -> str | None:
 
 
 def one_row_a_case(sheet: Sheet, name: str, guessed: bool) -> Sheet:
-    """Each row as often as its count says. Past the limit, each case stays with the same chance."""
+    """Each row as often as its count says, with a count of 1. Past the limit, each case stays with the same chance."""
     counts = _read_counts(sheet, name)
     total, limit = int(counts.sum(dtype=float)), min(MOST_CASES, MOST_CELLS // 2 // len(sheet.names))
     notice = f"Read {name!r} as a count: {counted(len(counts), 'row')} stand for {counted(total, 'case')}."
@@ -40,7 +40,9 @@ def one_row_a_case(sheet: Sheet, name: str, guessed: bool) -> Sheet:
         order = np.lexsort([counts, *_combinations(sheet, name)])  # so that the file's order plays no part
         counts[order] = np.random.default_rng(SEED).binomial(counts[order], limit / total)
         notices.append(f"Took a random sample of {counts.sum():,} cases, as the limit is about {limit:,}.")
-    return replace(sheet.take(np.arange(len(counts)).repeat(counts)), notices=sheet.notices + notices)
+    cases = sheet.take(np.arange(len(counts)).repeat(counts))
+    cases.cells[sheet.names.index(name)] = np.ones(len(cases.rows))
+    return replace(cases, notices=sheet.notices + notices)
 
 
 def _read_counts(sheet: Sheet, name: str) -> Array:

@@ -63,6 +63,7 @@ SAVED = {
     "title as wide as the table": lambda frame: "Sales by region, all shops, first draft, do not share\n" + text(frame),
     "row of units in words": lambda frame: inserted(frame, 1, "text,EUR,units,percent"),
     "row of questions": lambda frame: inserted(frame, 1, "Where is it?,What did it cost?,How many?,Any change?"),
+    "blank rows as R writes them": lambda frame: text(frame) + "NA,NA,NA,NA\n" * 50,
     "CRLF": lambda frame: text(frame, lineterminator="\r\n"),
     "CR": lambda frame: text(frame, lineterminator="\r"),
     "doubled CR": lambda frame: text(frame, lineterminator="\r\r\n"),

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from cgsearch import learn
 from cgsearch.cli import main
 from cgsearch.errors import UserError
+from cgsearch.studies.cases import FixedCase, Sample
 from cgsearch.tables import prepare, tallies
 
 RNG = np.random.default_rng(0)
@@ -57,6 +58,16 @@ def test_a_tally_gives_the_same_result():
 def test_part_of_a_tally_and_a_tally_of_four_rows(assert_same):
     assert_same(prepare(TALLY, columns=["a", "b"]), prepare(CASES[["a", "b"]]))
     assert_same(prepare(CASES[["a", "b"]].value_counts().reset_index()), prepare(CASES[["a", "b"]]))
+
+
+def test_a_count_is_no_missing_mark():
+    assert prepare(TALLY, missing=TALLY["count"][:1].tolist()).table.rows == 900
+
+
+def test_an_experiment_samples_the_cases_of_a_tally(tmp_path):
+    TALLY.to_csv(tmp_path / "tally.csv", index=False, encoding="utf-16-le")
+    sample = FixedCase(Sample(tmp_path / "tally.csv", options={"encoding": "utf-16-le"}), 100, identity="").sample(0)
+    assert sample.frame().shape == (100, 3)
 
 
 def test_a_count_that_is_a_variable_stays_one(frame):

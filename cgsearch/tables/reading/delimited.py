@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from cgsearch.errors import UserError
 from cgsearch.tables.limits import check_size, too_small
-from cgsearch.tables.reading.cells import DATE, MAYBE_A_LEVEL, MISSING, Text, is_number, to_floats
+from cgsearch.tables.reading.cells import DATE, MAYBE_A_LEVEL, MISSING, Text, holds, is_number, to_floats
 from cgsearch.tables.reading.layout import (
     TOTAL,
     Layout,
@@ -151,9 +151,9 @@ def _parse_rows(rows: Iterable[Row], layout: Layout) -> pa.Table:
 def _sheet(table: pa.Table, layout: Layout, delimiter: str) -> Sheet:
     """The rows that hold data: none that is blank, and no totals or notes at the foot."""
     columns = [column.combine_chunks() for column in table.columns]
-    filled = columns[0].is_valid()
+    filled = _is_filled(columns[0])
     for column in columns[1:]:
-        filled = pc.or_(filled, column.is_valid())
+        filled = pc.or_(filled, _is_filled(column))
     rows = np.flatnonzero(to_floats(filled)) + layout.start + 1
     if len(rows) < len(filled):
         columns = [column.filter(filled) for column in columns]
@@ -162,6 +162,13 @@ def _sheet(table: pa.Table, layout: Layout, delimiter: str) -> Sheet:
         notices.append(describe_skipped(int(rows[-len(foot)]), int(rows[-1]), "below the table", foot[0]))
     end = len(rows) - len(foot)
     return Sheet(layout.names, [column[:end] for column in columns], rows[:end], delimiter=delimiter, notices=notices)
+
+
+def _is_filled(column: Text) -> Any:
+    """A row of nothing but `NA` is how R writes a blank one."""
+    if not holds(column, MAYBE_A_LEVEL):
+        return column.is_valid()
+    return pc.and_kleene(column.is_valid(), pc.invert(pc.match_like(column, MAYBE_A_LEVEL)))
 
 
 def _foot(columns: list[Text]) -> list[Row]:

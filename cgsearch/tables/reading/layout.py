@@ -132,9 +132,8 @@ def _is_title(row: Row, below: Row, shape: Shape) -> bool:
     names = list(filter(None, below))
     if len(set(names)) < len(names) or shape.filled(below) < shape.filled(row) or any(map(is_number, names)):
         return False
-    title, header = " ".join(row), " ".join(names)
-    longer = len(title.split()) > len(header.split()) or len(title) > len(header)
-    return longer and 2 * sum(bool(UNIT.fullmatch(name)) for name in names) < len(names)
+    wordier = len(" ".join(row).split()) > len(" ".join(names).split())
+    return wordier and 2 * sum(bool(UNIT.fullmatch(name)) for name in names) <= len(names)
 
 
 def _are_labels(row: Row) -> bool:

@@ -38,7 +38,7 @@ def _blocks(stream: io.BufferedIOBase, path: str) -> Iterator[bytes]:
         if is_text:
             ends = max(block.count(b"\n"), block.count(b"\r"))
             rows, line = rows + ends, 0 if ends else line + len(block)
-            cells += len(block) - len(block.translate(None, b",;|\t"))
+            cells += len(block) - len(block.translate(None, b",;|\t")) or len(block.split())
             if line > LONGEST_LINE:
                 raise UserError(f"Row {rows + 1:,} of {path} is longer than the limit of {LONGEST_LINE >> 20} MiB.")
             if rows > SLACK * MOST_ROWS or cells > SLACK * MOST_CELLS:
