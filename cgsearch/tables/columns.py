@@ -1,6 +1,5 @@
 """Decides what each column is: a number, a category, or nothing to learn from."""
 
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -10,18 +9,16 @@ import pyarrow.compute as pc
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
+from cgsearch.tables.limits import MOST_LEVELS, MOST_LEVELS_DECLARED
 from cgsearch.tables.reading import cells
 from cgsearch.tables.reading.cells import Text
 from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.tables.strays import are_group_labels, are_strays, stray_error
 
 NUMBER, CATEGORY, CONSTANT = "number", "category", "constant"
 TYPES = (NUMBER, CATEGORY)
 
-MOST_LEVELS = 60  # beyond this, text is a label of the row, not a category
-MOST_LEVELS_DECLARED = 300
-FEW_LEVELS = 12
 MOST_LABELS_FOLDED = 10_000  # more than this were not typed by hand
-LABEL = re.compile(r"\d+[-_]?[A-Za-z]|[A-Za-z][-_]?\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +56,11 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
     counts = np.bincount(codes[codes >= 0], minlength=len(labels))
     if not words and (declared or len(others) < len(labels)):
         return _numbers(name, np.append(numbers, np.nan)[codes], declared)
-    if not declared and _are_group_labels(words, numbers, counts):
+    if not declared and are_group_labels(words, numbers, counts):
         return Column(name, "identifier", np.empty(0))
-    if declared or _are_strays(words, numbers, counts):
+    if declared or are_strays(words, numbers, counts):
         strays = np.flatnonzero(np.isin(codes, list(words)))
-        raise _stray_error(name, words[codes[strays[0]]], sheet.rows[strays[0]], len(strays))
+        raise stray_error(name, words[codes[strays[0]]], sheet.rows[strays[0]], len(strays))
     return _categories(name, labels, codes, declared)
 
 
@@ -177,36 +174,6 @@ def _without_unit(labels: Text) -> Text:
     if len(different) != 1 or 2 * units.null_count > len(labels):
         return labels
     return pc.replace_substring(labels, different[0], "")
-
-
-def _are_group_labels(words: dict[int, str], numbers: Array, counts: Array) -> bool:
-    """Whether these words are labels such as `136A` among many whole numbers. A slip would not repeat."""
-    known = numbers[np.isfinite(numbers)]
-    whole = len(known) > FEW_LEVELS and (known >= 0).all() and not (known % 1).any()
-    return bool(whole and all(map(LABEL.fullmatch, words.values())) and counts[list(words)].max() > 1)
-
-
-def _are_strays(words: dict[int, str], numbers: Array, counts: Array) -> bool:
-    """Whether these words are slips in a column of numbers, and not the categories or labels that it is made of."""
-    known = np.isfinite(numbers)
-    word_cells, number_cells = counts[list(words)].sum(), counts[known].sum()
-    if len(words) > MOST_LEVELS and word_cells > 0.1 * number_cells:
-        return False  # labels, some of them all digits
-    brackets = all(re.search(r"\d", word) and counts[code] > 1 for code, word in words.items())
-    if brackets and len(numbers) <= FEW_LEVELS and not (numbers[known] % 1).any():
-        return False  # 0, 1, 2, 3+
-    return bool(number_cells > word_cells or known.sum() > max(FEW_LEVELS, len(words)))
-
-
-def _stray_error(name: str, word: str, row: object, count: int) -> UserError:
-    if word == name:
-        return UserError(f"Row {row} repeats the header of the column {name!r}, as in joined files. Delete such rows.")
-    more = f" and {count - 1:,} more like it" if count > 1 else ""
-    return UserError(
-        f"The column {name!r} holds numbers, but row {row} has {word[:40]!r}{more}."
-        " If that marks a missing cell, add it with --missing. If the column labels groups, name it in --groups."
-        " Or else correct such cells, --exclude the column, or make it a category with --types."
-    )
 
 
 def _decimal_mark(sheet: Sheet, name: str, text: Text) -> str:

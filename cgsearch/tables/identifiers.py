@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from cgsearch.support.arrays import Array, standardise
-from cgsearch.tables.columns import FEW_LEVELS, NUMBER, TYPES, Column, as_categories, too_many_levels
+from cgsearch.tables.columns import NUMBER, TYPES, Column, as_categories, too_many_levels
+from cgsearch.tables.limits import FEW_LEVELS
 
 KEY_WORDS = {"id", "uid", "pid", "uuid"}
 """Text or whole numbers under a name that ends or starts with one of these are labels, even where they repeat."""

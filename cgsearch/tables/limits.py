@@ -11,6 +11,10 @@ MOST_CASES = 1_000_000  # that counts stand for; past this they are sampled
 MOST_COLUMNS_READ = 100_000
 MOST_COLUMNS = 5_000  # after --columns and --exclude
 
+MOST_LEVELS = 60  # beyond this, text is a label of the row, not a category
+MOST_LEVELS_DECLARED = 300
+FEW_LEVELS = 12
+
 FEWEST_ROWS = 8
 FEWEST_COLUMNS = 2
 

@@ -6,16 +6,15 @@ Found are sums (`c = a + 2 b`), products and powers (`c = a / b²`), logarithms 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import ceil, log
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
 from cgsearch.graphs.structure import Nodes, Structure
-from cgsearch.support.arrays import Array, count_distinct, joint_codes, standardise
-from cgsearch.tables.columns import FEW_LEVELS
+from cgsearch.support.arrays import Array, count_distinct, standardise
+from cgsearch.tables.limits import FEW_LEVELS
+from cgsearch.tables.rounding import View, is_rounding, standard_scores
 from cgsearch.tables.table import Table
-from cgsearch.tables.traits import are_even
 
 SAMPLE_ROWS = 2_000
 MOST_UNEXPLAINED = 0.01  # share of a column's variance; rounding any coarser is noise like any other
@@ -27,22 +26,6 @@ MOST_TERMS = 64
 MOST_TERMS_IN_WIDE_TABLES = 3
 SURPRISE = 14.0  # nats: chance may fake a relation in about one table of a million
 PRECISION = 1e-13
-
-
-class View(NamedTuple):
-    """A column, or its logarithm."""
-
-    node: int
-    raw: Array
-    logged: bool
-
-    @property
-    def values(self) -> Array:
-        return np.log(self.raw) if self.logged else self.raw
-
-    @property
-    def steps(self) -> Array:
-        return _rounding_steps(self.raw) / (self.raw if self.logged else 1)
 
 
 def find_relations(table: Table) -> list[tuple[str, ...]]:
@@ -104,7 +87,7 @@ def _linear(views: list[View], tied: set[int]) -> Iterator[list[View]]:
     """For each column not yet `tied`, a few others that nearly give it, if there are such."""
     if len(views) < 2:
         return
-    scores = _scores(views)
+    scores = standard_scores(views)
     rows, size = scores.shape
     correlation = scores.T @ scores / rows
     if rows >= size + 20:
@@ -139,7 +122,7 @@ def _forward(correlation: Array, target: int, enough: float, most: int) -> list[
 def _logarithms(plain: list[View], logs: list[View]) -> Iterator[list[View]]:
     """For each logarithm, the other column that is most like it."""
     if logs:
-        shared = (_scores(logs).T @ _scores(plain) / len(logs[0].raw)) ** 2
+        shared = (standard_scores(logs).T @ standard_scores(plain) / len(logs[0].raw)) ** 2
         shared[np.equal.outer([view.node for view in logs], [view.node for view in plain])] = 0
         for view, row in zip(logs, shared, strict=True):
             if row.max() > 1 - MOST_UNEXPLAINED:
@@ -167,64 +150,19 @@ def _confirm(views: list[View], size: int) -> Nodes:
     tolerance = MOST_UNEXPLAINED if rows >= FEW_ROWS else MOST_UNEXPLAINED_IN_FEW_ROWS
     if unexplained > tolerance or surprise < SURPRISE + len(views) * log(size):
         return ()
-    exact = unexplained < EXACT or _is_rounding(errors, views, weights)
+    exact = unexplained < EXACT or is_rounding(errors, views, weights)
     return tuple(view.node for view in views) if exact else ()
-
-
-def _is_rounding(errors: Array, views: list[View], weights: Array) -> bool:
-    """Rounding to a step s leaves errors of variance s²/12, and none beyond s/2.
-
-    A column whose rounding would leave more than we see was not rounded: a dose of 1, 2, 3 is exact, and the noise in
-    its effect is real.
-    """
-    steps = [abs(weight) * view.steps / view.values.std() for weight, view in zip([1, *weights], views, strict=True)]
-    slack = 1.3 + 3 * (errors**2).std() / errors.var() / np.sqrt(len(errors))
-    rounded = [step for step in steps if (step**2).mean() / 12 < slack * errors.var()]
-    misfit = 5 * errors.std() * np.sqrt(len(views) / len(errors))  # the weights are estimates
-    small = errors.var() < slack * sum((step**2).mean() / 12 for step in rounded)
-    bounds = np.sum(rounded, axis=0) / 2 + np.zeros(len(errors))
-    near = abs(errors) <= bounds + misfit
-    return bool(small and near.mean() > 0.997) and _can_fit(errors[near], _scores(views[1:])[near], bounds[near])
-
-
-def _can_fit(errors: Array, terms: Array, bounds: Array) -> bool:
-    """Whether some change of the weights brings every error within its bound. Noise of the same variance has tails."""
-    from scipy.optimize import linprog
-
-    design, errors, bounds = np.c_[np.ones(len(terms)), terms], errors / errors.std(), bounds / errors.std()
-    limits = np.r_[errors, -errors] + np.tile(1.05 * bounds + 0.01, 2)
-    return linprog(np.zeros(design.shape[1]), np.r_[design, -design], limits, bounds=(None, None)).success
 
 
 def _regress(views: list[View]) -> tuple[Array, Array, Array]:
     """Least squares of the first view on the rest: weights, errors, and the variance that each term alone removes."""
-    scores = _scores(views)
+    scores = standard_scores(views)
     target, terms = scores[:, 0], scores[:, 1:]
     inverse = np.linalg.pinv(terms.T @ terms, hermitian=True)
     weights = inverse @ (terms.T @ target)
     return weights, target - terms @ weights, weights**2 / inverse.diagonal() / len(target)
 
 
-def _scores(views: list[View]) -> Array:
-    return standardise(np.array([view.values for view in views]).T)
-
-
 def _log_arrangements(values: Array) -> float:
     """The log of the number of orders of these values: a match with them by chance has odds of at least 1 in that."""
     return float(gammaln(len(values) + 1) - gammaln(np.unique(values, return_counts=True)[1] + 1).sum())
-
-
-def _rounding_steps(values: Array) -> Array:
-    """For each value, the step to which the column may have been rounded: a grid, or a number of significant digits."""
-    gaps = np.diff(np.unique(values))
-    if len(gaps) < 2 or are_even(joint_codes([values])):  # years or doses, each as often as the next, were not measured
-        return np.zeros(len(values))
-    decades = 10 ** np.floor(np.log10(np.where(values == 0, abs(values).max(), abs(values))))
-    significant = (decades / 10**digits for digits in range(9))
-    step = next((step for step in significant if _are_whole(values / step)), np.zeros(len(values))) * (values != 0)
-    grids = [gaps.min(), *10 ** (np.floor(np.log10(gaps.min() * 1.001)) - np.arange(6))]
-    return np.maximum(step, next((grid for grid in grids if _are_whole(gaps / grid)), 0))
-
-
-def _are_whole(values: Array) -> bool:
-    return bool((abs(values - values.round()) < 1e-3).all())

@@ -6,7 +6,8 @@ import numpy as np
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array, count_distinct, joint_codes
-from cgsearch.tables.columns import FEW_LEVELS, NUMBER, Column
+from cgsearch.tables.columns import NUMBER, Column
+from cgsearch.tables.limits import FEW_LEVELS
 from cgsearch.wording import counted, listed, printable
 
 FEWEST_TO_COPY = 20  # fewer distinct rows are the levels of a design

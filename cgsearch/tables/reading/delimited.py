@@ -25,9 +25,9 @@ from cgsearch.tables.reading.layout import (
     find_layout,
     is_footnote,
     is_remark,
-    without_units,
 )
 from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.tables.reading.units import without_units
 
 DELIMITERS = "\t;|,"  # the order breaks ties: a comma may be a decimal mark
 HEAD_CHARACTERS = 2**21

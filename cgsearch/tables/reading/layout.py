@@ -5,17 +5,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from cgsearch.tables.reading.cells import is_missing_number, is_number
+from cgsearch.tables.reading.units import UNIT, without_units
 
 Row = list[str]
 
 REMARK = re.compile(r"#(?![\w!/?]+$)|//|%\s|[^\W\d][\w ]*:(\s|$)")
 TOTAL = re.compile(r"(?i)(grand )?totals?\b.*|(sum|mean|average|avg|median|min|max|count|sd|std|std?\.? ?dev\.?):?")
-QUANTITY = re.compile(r"([-+]?[\d.,]+)((?:\s|°)[^\d\s]{1,10})")
-UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|in .*|\W*|\S{0,5}[/%°$€£µ²³^]\S{0,5}|[kcmnμu]?(m|g|s|l|v|w|wh|j|n|pa|hz|mol|bar|cal)|[cfhkt]"
-    r"|(sec|second|min|minute|hr|hour|day|week|month|yr|year|lb|pound|met(er|re)|gram|mile|deg|degree|unit|point)s?"
-    r"|in|inch(es)?|ft|feet|oz|mph|rpm|bpm|ppm|psi|hpa|mmhg|db|usd|eur|gbp|percent|pct|count|int|float|num\w*|text"
-)
 
 
 class Layout(NamedTuple):
@@ -90,22 +85,6 @@ class Shape(NamedTuple):
     def is_units(self, row: Row) -> bool:
         words = self.measurements(row)
         return len(self.numeric) > 1 and bool(words) and not any(map(is_number, row))
-
-
-def without_units(rows: list[Row], body: list[Row]) -> list[Row]:
-    """The rows with `12 kg` as `12`, where that is a well-known unit or nearly all of its column in `body` has it."""
-    body = body[: 3 + 20_000 // len(body[-1])]
-    found = Counter((place, m[2]) for row in body for place, cell in enumerate(row) if (m := QUANTITY.fullmatch(cell)))
-    units = {
-        (place, unit)
-        for (place, unit), count in found.items()
-        if count > 0.8 * len(body) or UNIT.fullmatch(unit.strip())
-    }
-
-    def bare(place: int, cell: str) -> str:
-        return match[1] if (match := QUANTITY.fullmatch(cell)) and (place, match[2]) in units else cell
-
-    return [[bare(*cell) for cell in enumerate(row)] for row in rows] if units else rows
 
 
 def is_remark(row: Row) -> bool:
