@@ -29,7 +29,7 @@ Node = str | tuple[int, str]
 
 
 def to_dagitty(record: Record) -> str:
-    edges = list(_edges(record))
+    edges = list(dict.fromkeys(_edges(record)))
     hidden = sorted({end for a, _, b in edges for end in (a, b) if isinstance(end, tuple)})
     names = _names(record.nodes, hidden)
     lines = [names[name] + f' [label="{name}"]' * (name in RESERVED) for name in record.nodes]
@@ -63,7 +63,11 @@ def _edges(record: Record) -> Iterator[tuple[Node, str, Node]]:
     # All errors of a connected set are correlated, and an undecided edge may join two sets.
     for members in error_sets([e for e in record.edges if e.kind == "undirected" or e.reading == "undecided"]):
         for a, b in combinations(members, 2):
-            if not together(a, b) or {(a, b), (b, a)}.intersection(guesses):
+            if not together(a, b):
+                yield a, "<->", b
+                first, second = sorted([gate(a, "in"), gate(b, "in")], key=lambda end: (isinstance(end, tuple), end))
+                yield first, "<->", second
+            elif {(a, b), (b, a)}.intersection(guesses):
                 yield a, "<->", b
 
     crossings = [(a, b) for a, b in arrows if (a in block or b in block) and not together(a, b)]
@@ -72,7 +76,7 @@ def _edges(record: Record) -> Iterator[tuple[Node, str, Node]]:
         if any(a in members for a, _ in crossings):
             yield from ((name, "->", (number, "out")) for name in members)
             yield (number, "in"), "->", (number, "out")
-    yield from dict.fromkeys((gate(a, "out"), "->", gate(b, "in")) for a, b in crossings)
+    yield from ((gate(a, "out"), "->", gate(b, "in")) for a, b in crossings)
 
 
 def _names(columns: list[str], hidden: list[tuple[int, str]]) -> dict[Node, str]:

@@ -104,6 +104,13 @@ def test_every_claim_holds_however_the_undecided_edges_lie(claim):
     assert made > 100
 
 
+def test_a_hidden_cause_of_one_member_may_reach_the_whole_block():
+    guesses = [edge("d", "e", "directed", False), edge("b", "a", "directed", False)]
+    found = record([edge("c", "d", "undirected"), edge("d", "a", "directed"), edge("b", "e", "directed"), *guesses])
+    assert not all(separates(truth, "c", "b", []) for truth in completions(found))
+    assert not separates(parsed(to_dagitty(found)), "c", "b", [])
+
+
 def test_only_decided_arrows_join_two_columns(result):
     text = result.to_dagitty()
     assert text.startswith("dag {") and '"c" <-> "g"' in text and '"d" <-> "f"' in text
