@@ -15,7 +15,8 @@ from .graphs.structure import (
     Structure as Structure,
     reach as reach,
 )
-from .learning import evaluate as evaluate, learn as learn
+from .learning import evaluate as evaluate, fit as fit, learn as learn
+from .models.causal_model import CausalModel as CausalModel
 from .models.regressors.base import Fit as Fit, Regressor as Regressor
 from .models.simulation import simulate as simulate
 from .models.workspace import Workspace as Workspace, cached as cached

@@ -1,4 +1,4 @@
-"""The two calls that most users need."""
+"""The calls that most users need."""
 
 from contextlib import ExitStack
 from math import fsum, inf
@@ -9,12 +9,14 @@ from threadpoolctl import threadpool_limits
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.execution import open_executor, ray_session
-from cgsearch.execution.base import Worker
+from cgsearch.execution.base import Problem, Worker
 from cgsearch.graphs.named import Graph
 from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs
 from cgsearch.graphs.structure import Structure
 from cgsearch.inference.conclusion import conclude
+from cgsearch.inference.fitting import fit_model, for_mechanisms
 from cgsearch.inference.record import Record
+from cgsearch.models.causal_model import CausalModel
 from cgsearch.planning import Plan, announce, plan_search, pose
 from cgsearch.result import Result
 from cgsearch.search.engine import Engine
@@ -47,9 +49,9 @@ def learn(
     with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
         plan = plan_search(data, settings)
         stack.enter_context(ray_session(settings.ray, settings.workers))
-        record = _search(plan, settings, deadline)
+        record, model = _search(plan, settings, deadline)
         if not settings.bootstrap:
-            return Result(record)
+            return Result(record, model)
         from cgsearch.inference.bootstrap import add_bootstrap
 
         record = add_bootstrap(
@@ -64,7 +66,7 @@ def learn(
             progress=settings.progress,
             checkpoint=settings.checkpoint,
         )
-        return Result(record)
+        return Result(record, model)
 
 
 def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
@@ -73,28 +75,39 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
     A column that the graph does not name counts as a node without edges. The options are those of `learn`; those
     that steer a search, the space and knowledge among them, have no effect.
     """
-    settings = Settings.of(**options)
-    graph = Graph.parse(graph) if isinstance(graph, str) else graph
-    if not isinstance(graph, Graph):
-        raise UserError(f"The graph must be a Graph or text such as 'a -> b', not a {type(graph).__name__}.")
     with threadpool_limits(1):
-        prepared = prepare(data, **settings.table_options())
-        structure = _on_columns(graph, prepared)
-        problem = pose(prepared.table, settings)
-        announce(prepared, problem)
+        _, problem, structure = _pose_graph(data, graph, Settings.of(**options))
         terms = list(problem.score.terms(structure, range(structure.size)))
         return fsum(Worker(problem).run("value", problem.table.rows, terms))
 
 
-def _search(plan: Plan, settings: Settings, deadline: float) -> Record:
+def fit(data: Any, graph: Graph | str, **options: Any) -> CausalModel:
+    """The model of a graph of your own, fitted to the data. The arguments are as for `evaluate`."""
+    with threadpool_limits(1):
+        prepared, problem, structure = _pose_graph(data, graph, Settings.of(**options))
+        return fit_model(for_mechanisms(Worker(problem).workspace(problem.table.rows)), structure, prepared)
+
+
+def _pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prepared, Problem, Structure]:
+    graph = Graph.parse(graph) if isinstance(graph, str) else graph
+    if not isinstance(graph, Graph):
+        raise UserError(f"The graph must be a Graph or text such as 'a -> b', not a {type(graph).__name__}.")
+    prepared = prepare(data, **settings.table_options())
+    structure = _on_columns(graph, prepared)
+    problem = pose(prepared.table, settings)
+    return announce(prepared, problem), problem, structure
+
+
+def _search(plan: Plan, settings: Settings, deadline: float) -> tuple[Record, CausalModel | None]:
     identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
+    worker = Worker(plan.problem)
     with (
-        open_executor(plan.problem, settings.workers, settings.ray, settings.checkpoint, identity) as executor,
+        open_executor(plan.problem, settings.workers, settings.ray, settings.checkpoint, identity, worker) as executor,
         show_progress(settings.progress) as on_batch,
     ):
         engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)
         finished = run_strategy(plan.strategy, engine)
-        return conclude(engine, plan.problem, plan.prepared, plan.record, finished)
+        return conclude(engine, worker, plan.prepared, plan.record, finished)
 
 
 def _on_columns(graph: Graph, prepared: Prepared) -> Structure:
@@ -107,5 +120,5 @@ def _on_columns(graph: Graph, prepared: Prepared) -> Structure:
             raise UserError(f"The graph has an edge at {node!r}, but that column was left out: {kinds[node]}.")
     structure = graph.to_structure(prepared.table.names)
     if not AcyclicMixedGraphs().contains(structure):
-        raise UserError("The graph has a directed cycle, so it has no score.")
+        raise UserError("The graph has a directed cycle, which no model allows.")
     return structure

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from cgsearch.errors import UserError
 from cgsearch.graphs.named import Graph
 from cgsearch.inference.record import Bootstrap, Check, Kind, Record, read_record
 from cgsearch.reports import dagitty, exports, saving
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
+    from cgsearch.models.causal_model import CausalModel
+
 
 class Ranked(NamedTuple):
     graph: Graph
@@ -22,8 +25,23 @@ class Ranked(NamedTuple):
 class Result:
     """The best graph, and how far to trust it. `record` holds everything, as in result.json."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, model: "CausalModel | None" = None) -> None:
         self.record = record
+        self._model = model
+
+    @cached_property
+    def model(self) -> "CausalModel":
+        """The best graph's fitted mechanisms, to sample from and to ask what-if questions of."""
+        from cgsearch.models.causal_model import CausalModel
+
+        if self._model:
+            return self._model
+        if self.record.model:
+            return CausalModel.from_data(self.record.model)
+        raise UserError(
+            "This result holds no model: it is unfinished, or older than models, or its regressor's fit cannot be"
+            " stored. `cgsearch.fit(data, result.graph)` gives one."
+        )
 
     @cached_property
     def graph(self) -> Graph:

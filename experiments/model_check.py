@@ -15,7 +15,10 @@ from threadpoolctl import threadpool_limits
 
 import cgsearch
 from cgsearch.inference.check import check_model
+from cgsearch.models.equations import Equations
+from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.models.simulation.noise import MARGINALS
+from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import standardise
 from cgsearch.tables import prepare
 
@@ -32,8 +35,10 @@ SOUND = [
     {"categorical": 0.3},
     {"nodes": 50},
     {"noise": "cauchy"},
+    {"noise": "heteroscedastic"},
+    {"group_size": 10, "traits": 0.3},
 ]
-UNSOUND = [{"noise": "heteroscedastic"}, {"noise": "heteroscedastic", "rows": 200}]
+UNSOUND = [{"noisy": 0.5}, {"distorted": 1}]
 
 
 def feedback(noise: str, seed: int) -> tuple[pd.DataFrame, cgsearch.Graph]:
@@ -55,10 +60,10 @@ def main(tables: int, learn: bool) -> None:
         failed, seconds = 0, []
         for seed in range(FIRST_SEED, FIRST_SEED + tables):
             data, graph = draw(seed=seed)
-            table = prepare(data).table
+            work = Workspace(table := prepare(data).table, SparseGp())
             structure = (cgsearch.learn(data).graph if learn else graph).to_structure(table.names)
             start = process_time()
-            check, _ = check_model(table, structure)
+            check, _ = check_model(work, structure, Equations.fit(work, structure))
             seconds.append(process_time() - start)
             failed += bool(check and check.failures)
         print(f"| {name} | {failed / tables:.0%} | {1000 * median(seconds):.0f} |", flush=True)

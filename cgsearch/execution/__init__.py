@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from cgsearch.errors import UserError
-from cgsearch.execution.base import Executor, Problem, WorkError
+from cgsearch.execution.base import Executor, Problem, Worker, WorkError
 from cgsearch.execution.checkpoint import Journal, Journalled
 from cgsearch.execution.jobs import spread_over_processes
 from cgsearch.execution.local import LocalExecutor
@@ -27,6 +27,7 @@ def open_executor(
     ray: str | None = None,
     checkpoint: FilePath | None = None,
     settings: Mapping[str, Any] | None = None,
+    worker: Worker | None = None,
 ) -> Iterator[Executor]:
     """An executor for one search.
 
@@ -36,6 +37,7 @@ def open_executor(
         checkpoint: A folder that keeps the answers, so that the same search can resume.
         settings: What defines the search besides the problem (space, strategy, knowledge). A checkpoint made with
             other settings is refused.
+        worker: The one to use on this machine, if the caller wants its fits afterwards.
     """
     _check(workers)
     with ExitStack() as stack:
@@ -44,7 +46,7 @@ def open_executor(
         journal = stack.enter_context(closing(Journal(checkpoint, problem, settings or {}))) if checkpoint else None
         executor: Executor
         if ray is None:
-            executor = stack.enter_context(closing(LocalExecutor(problem, workers)))
+            executor = stack.enter_context(closing(LocalExecutor(worker or Worker(problem), workers)))
         else:
             stack.enter_context(ray_session(ray, workers))
             from cgsearch.execution.cluster.executor import RayExecutor

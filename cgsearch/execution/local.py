@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from cgsearch.execution.base import Problem, Worker
+from cgsearch.execution.base import Worker
 
 COSTLY_SECONDS = 0.002  # cheaper terms run mostly under the interpreter's lock, where threads only get in the way
 TERMS_AVERAGED = 32
@@ -35,8 +35,8 @@ def _one_core_threads(count: int) -> ThreadPoolExecutor:
 class LocalExecutor:
     """Threads that share one worker and its cache. They start only once terms prove costly enough to gain."""
 
-    def __init__(self, problem: Problem, workers: int | None = None) -> None:
-        self._worker = Worker(problem)
+    def __init__(self, worker: Worker, workers: int | None = None) -> None:
+        self._worker = worker
         self._workers = workers
         self._pool: ThreadPoolExecutor | None = None
         self._seconds = defaultdict[tuple[str, int], float](float)  # a running mean of CPU time per answer

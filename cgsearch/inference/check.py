@@ -1,54 +1,60 @@
-"""Whether the model X = g(parents) + error, on a given graph, fits the table at all."""
-
-from dataclasses import replace
+"""Whether the fitted model fits the table at all."""
 
 import numpy as np
 
-from cgsearch.graphs.structure import Structure, reach
+from cgsearch.graphs.structure import Structure
 from cgsearch.inference.curves import describe_fit
-from cgsearch.inference.held_out import HeldOut, graph_errors
-from cgsearch.inference.independence import worst_tests
+from cgsearch.inference.independence import LEAST_ROWS, worst_tests
 from cgsearch.inference.record import Check, NodeCheck, NodeFit
+from cgsearch.models.equations import Equations
+from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.workspace import Workspace
-from cgsearch.tables.table import Table
+from cgsearch.support.arrays import Array
 
 LEVEL = 0.05
-LEAST_ROWS = 30
 MOST_ROWS = 1000  # more would cost time, and would find misfits too slight to matter
 ALL_POINTS = 20_000  # in the charts of one report
 
 
-def check_model(table: Table, graph: Structure) -> tuple[Check | None, list[NodeFit]]:
-    """The check, or None if too few rows are independent, and the fitted curves.
-
-    The fits are by the default regressor, whichever one the search used: a failure should speak of the graph.
-    """
-    if table.rows < LEAST_ROWS:
+def check_model(work: Workspace, graph: Structure, equations: Equations) -> tuple[Check | None, list[NodeFit]]:
+    """The check, or None if the rows are too few, and the fitted curves."""
+    if work.table.rows < LEAST_ROWS:
         return None, []
-    independent = table
-    for place in range(len(table.groupings)):
-        independent = independent.take(independent.groupings[place].firsts)
-    testable = independent.rows >= LEAST_ROWS
-    work = Workspace(replace(independent if testable else table, groupings=()).take(slice(MOST_ROWS)), HeldOut())
-    ancestors = [reach(parents, graph.parents) for parents in graph.parents]
-    errors = graph_errors(work, graph, ancestors)
-    points = int(np.clip(ALL_POINTS // (len(graph.arrows) + graph.size), 30, 150))
-    children = [node for node in range(graph.size) if graph.parents[node]]
-    fits = {node: describe_fit(work, graph.family(node), errors[node].logged, points) for node in children}
-    charts = [fit.charts for fit in fits.values()]
-    if not testable:
-        return None, charts
-    worst = worst_tests(work.table, graph, ancestors, errors, {node: fit.fitted for node, fit in fits.items()})
+    table, points = (
+        work.table.take(slice(MOST_ROWS)),
+        int(np.clip(ALL_POINTS // (len(graph.arrows) + graph.size), 30, 150)),
+    )
+    mechanisms = {node: mechanism for node, mechanism in enumerate(equations.mechanisms) if mechanism}
+    fits = {
+        node: describe_fit(table, graph.family(node), mechanism, points)
+        for node, mechanism in mechanisms.items()
+        if graph.parents[node]
+    }
+    noises = {node: _noise(work, graph, equations, node)[: table.rows] for node in mechanisms}
+    worst = worst_tests(table, graph, noises, {node: fit.fitted for node, fit in fits.items()})
     nodes = [
         NodeCheck(
-            node=name,
+            node=table.names[node],
             explained=fits[node].explained if node in fits else None,
             p_value=test.p_value if test else None,
             depends_on=table.names[test.partner] if test else None,
             in_spread=bool(test and test.in_spread),
             passed=not test or test.p_value >= LEVEL,
         )
-        for node, name in enumerate(table.names)
+        for node in mechanisms
         for test in [worst.get(node)]
     ]
-    return Check(rows=work.table.rows, level=LEVEL, nodes=nodes), charts
+    return Check(rows=table.rows, level=LEVEL, nodes=nodes), [fit.charts for fit in fits.values()]
+
+
+def _noise(work: Workspace, graph: Structure, equations: Equations, node: int) -> Array:
+    """A draw from each row's interval, which is standard normal if the model holds. NaN where a row does not count."""
+    rows, noise = work.table.rows_of(node), np.full(work.table.rows, np.nan)
+    normals = Normals(fit_mechanism(work, graph.family(node)).bounds.astype(float))
+    if graph.neighbours[node] and not work.table.groupings and (joint := equations.mechanisms[node]):
+        normals = joint.noise(work.table.values[rows])
+    # The seed comes from the values, so that it does not change with the column's name.
+    rng = np.random.default_rng(np.unique(work.table.column(node)[:64], return_inverse=True)[1].tolist())
+    noise[rows] = normals.draws(rng.uniform(size=len(normals.masses)))
+    return noise

@@ -1,42 +1,52 @@
 """From a search that has ended to a result."""
 
+import logging
 import platform
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any, get_args
 
-from cgsearch.execution.base import Problem
+from cgsearch.execution.base import Worker
 from cgsearch.graphs.rules import Rules
 from cgsearch.graphs.structure import FORWARD, LINK, Structure
 from cgsearch.inference.check import check_model
 from cgsearch.inference.edges import KINDS, WeighedEdge, weigh_edges
+from cgsearch.inference.fitting import fit_model, for_mechanisms
 from cgsearch.inference.record import BareEdge, Edge, NodeFit, RankedGraph, Reading, Record
+from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.tables import Prepared
 
 LIBRARIES = ("cgsearch", "numpy", "scipy")
+UNSTORABLE = "This regressor's fit cannot be saved, so a saved result will hold no model."
 
 
 def conclude(
-    engine: Engine, problem: Problem, prepared: Prepared, settings: Mapping[str, Any], finished: bool = True
-) -> Record:
-    """Weigh the edges of the best graph, check its model, and name it all. The engine's executor must be open.
+    engine: Engine, worker: Worker, prepared: Prepared, settings: Mapping[str, Any], finished: bool = True
+) -> tuple[Record, CausalModel | None]:
+    """Weigh the edges of the best graph, fit and check its model, and name it all. The engine's executor must be open.
 
     The best graph of an unfinished search may be far from any optimum, so none of its edges is weighed or decided.
     """
-    names = problem.table.names
+    problem, names = worker.problem, worker.problem.table.names
     ranking, trace, counts = list(engine.ranking.entries), list(engine.trace), engine.counts()  # of the search alone
     graph, score = ranking[0]
     weighed = [WeighedEdge(a, b, KINDS[mark], None, None, False) for a, b, mark in graph.edges]
-    check, fits = None, list[NodeFit]()
+    model, check, fits = None, None, list[NodeFit]()
     if finished:
         try:
             weighed = weigh_edges(engine, graph)
-            check, fits = check_model(problem.table, graph)
+            work = for_mechanisms(worker.workspace(problem.table.rows))
+            model = fit_model(work, graph, prepared)
+            check, fits = check_model(work, graph, model.equations)
         except (TimeIsUp, KeyboardInterrupt):
             finished = False
+    stored, notices = model and model.to_data(), prepared.notices
+    if model and not stored:
+        logging.getLogger(__name__).warning(UNSTORABLE)
+        notices = [*notices, UNSTORABLE]
     edges = [_named(edge, names, engine.domain.rules, prepared.determined) for edge in weighed]
-    return Record(
+    record = Record(
         nodes=list(prepared.nodes),
         score=score,
         edges=sorted(edges, key=_solid_first),
@@ -47,12 +57,14 @@ def conclude(
         versions={"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
         rows=problem.table.rows,
         column_types=prepared.kinds,
-        notices=prepared.notices,
+        notices=notices,
         counts=dict(sorted(counts.items())),
         trace=trace,
         check=check,
         fits=fits,
+        model=stored,
     )
+    return record, model
 
 
 def bare_edges(graph: Structure, names: Sequence[str]) -> list[BareEdge]:

@@ -1,74 +1,86 @@
-"""How much of a node its parents explain, and what the report draws of that fit."""
+"""How much of a node its parents explain, and what the report draws of its mechanism."""
 
 from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from cgsearch.graphs.structure import Family
-from cgsearch.inference.held_out import leave_one_out
 from cgsearch.inference.record import Curve, NodeFit
-from cgsearch.models.regressors.basis import basis
-from cgsearch.models.regressors.sparse_gp import SparseGp
-from cgsearch.models.workspace import Workspace
-from cgsearch.support.arrays import Array, tame
+from cgsearch.models.mechanisms import Mechanism
+from cgsearch.models.mechanisms.categories import Categorical
+from cgsearch.support.arrays import Array
+from cgsearch.support.ramps import tame
+from cgsearch.tables.table import Table
 
 LINE_POINTS = 24
-ADDITIVE = SparseGp(rank=0)
+BACKGROUND = 12  # rows over which the other parents are averaged
+NOISES = ndtri((np.arange(7) + 0.5) / 7)[:, None]
 
 
 class Description(NamedTuple):
     fitted: Array
     explained: float
-    """The share of held-out variance."""
+    """The share of variance."""
     charts: NodeFit
 
 
-def describe_fit(work: Workspace, family: Family, logged: bool, points: int) -> Description:
-    """With a sample of this many rows. A categorical node is described by the chance of its commonest category."""
-    table, (node, parents) = work.table, family
-    column, level = table.column(node), None
-    if table.levels[node]:
-        code = int(np.bincount(column.astype(int)).argmax())
-        values, level = (column == code).astype(float), table.levels[node][code]
-    else:
-        logged = logged and bool(column.min() > 0)
-        values = tame(np.log(column) if logged else column)
-    scale = float(values.std()) or 1.0
-    target = (values - values.mean()) / scale
-    features, ridge = SparseGp().solve(work, target, parents)
-    fitted, errors = ridge.weights @ features, leave_one_out(features, ridge, target)[0]
-    explained = max(float(target @ target - errors @ errors) / len(target), 0.0)
+def describe_fit(table: Table, family: Family, mechanism: Mechanism, points: int) -> Description:
+    """With a sample of this many rows. A categorical node is described by the chance of one category."""
+    node, parents = family
+    column, labels = table.column(node), table.levels[node]
+    code = 1 if len(labels) == 2 else int(np.bincount(column.astype(int)).argmax()) if labels else 0
+    values = (column == code).astype(float) if labels else tame(column)
 
-    blocks = [basis(work, parent) for parent in parents]
-    ends = np.cumsum([len(block) for block in blocks])
-    if len(features) > ends[-1]:  # a surface holds part of each parent's effect, so draw the nearest sum of curves
-        ridge = ADDITIVE.solve(work, target, parents)[1]
-    effects = [
-        weights @ block * scale for weights, block in zip(np.split(ridge.weights, ends[:-1]), blocks, strict=True)
+    stops = [_stops(table, parent, points) for parent in parents]
+    blocks = [table.values]
+    for parent, xs in zip(parents, stops, strict=True):
+        blocks.append(table.values[: BACKGROUND if len(parents) > 1 else 1].repeat(len(xs), axis=0))
+        blocks[-1][:, parent] = np.resize(xs, len(blocks[-1]))
+    responses = response(mechanism, np.concatenate(blocks), code).clip(values.min(), values.max())
+    fitted, *traces = np.split(responses, np.cumsum([len(block) for block in blocks[:-1]]))
+
+    errors, counted = values - fitted, table.rows_of(node)
+    explained = max(1 - errors[counted].var() / (values[counted].var() or 1.0), 0.0)
+    curves = [
+        _curve(table, parent, xs, trace.reshape(-1, len(xs)).mean(axis=0), errors[:points])
+        for parent, xs, trace in zip(parents, stops, traces, strict=True)
     ]
-    errors *= scale
-    curves = [_curve(work, parent, effect, errors, points) for parent, effect in zip(parents, effects, strict=True)]
-    residuals = _pairs((values - errors)[:points], errors[:points])
-    charts = NodeFit(node=table.names[node], level=level, logged=logged, curves=curves, residuals=residuals)
-    return Description(fitted, explained, charts)
+    residuals, level = _pairs(fitted[:points], errors[:points]), labels[code] if labels else None
+    charts = NodeFit(node=table.names[node], level=level, logged=False, curves=curves, residuals=residuals)
+    return Description(fitted, float(explained), charts)
 
 
-def _curve(work: Workspace, parent: int, effect: Array, errors: Array, points: int) -> Curve:
-    x, levels = work.table.column(parent), work.table.levels[parent]
-    x = x if levels else tame(x)
-    distinct, first = np.unique(x, return_index=True)
-    if not levels and len(distinct) > LINE_POINTS:  # over the rows drawn: evenly by value and evenly by rank
-        ordered = np.sort(x[:points])
-        half = LINE_POINTS // 2
-        stops = np.r_[np.linspace(ordered[0], ordered[-1], half), ordered[:: max(len(ordered) // half, 1)]]
-        first = first[np.unique(distinct.searchsorted(stops))]
-    spread = (np.arange(len(x[:points])) * 0.618 % 1 - 0.5) * 0.6 if levels else 0  # so that dots do not pile up
+def response(mechanism: Mechanism, rows: Array, code: int) -> Array:
+    """A category's chance of this code; or a number's mean over the bulk of its noise."""
+    return (
+        mechanism.chances(rows)[code]
+        if isinstance(mechanism, Categorical)
+        else mechanism.value(rows, NOISES).mean(axis=0)
+    )
+
+
+def _stops(table: Table, parent: int, points: int) -> Array:
+    """Where to trace a curve: over the rows drawn, evenly by value and evenly by rank."""
+    distinct, half = np.unique(table.column(parent)), LINE_POINTS // 2
+    if table.levels[parent] or len(distinct) <= LINE_POINTS:
+        return distinct
+    ordered = np.sort(table.column(parent)[:points])
+    stops = np.r_[np.linspace(ordered[0], ordered[-1], half), ordered[:: max(len(ordered) // half, 1)]]
+    return distinct[np.unique(distinct.searchsorted(stops))]
+
+
+def _curve(table: Table, parent: int, xs: Array, trace: Array, errors: Array) -> Curve:
+    column, levels = table.column(parent), table.levels[parent]
+    effect = np.interp(column, xs, trace)
+    shown = column if levels else tame(column)
+    spread = (np.arange(len(errors)) * 0.618 % 1 - 0.5) * 0.6 if levels else 0  # so that dots do not pile up
     return Curve(
-        parent=work.table.names[parent],
+        parent=table.names[parent],
         levels=list(levels),
-        line=_pairs(x[first], effect[first]),
-        points=_pairs(x[:points] + spread, (effect + errors)[:points]),
+        line=_pairs(np.interp(xs, np.sort(column), np.sort(shown)), trace - effect.mean()),
+        points=_pairs(shown[: len(errors)] + spread, effect[: len(errors)] - effect.mean() + errors),
     )
 
 

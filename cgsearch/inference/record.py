@@ -8,7 +8,7 @@ from cgsearch.errors import UserError
 from cgsearch.graphs.named import Graph
 from cgsearch.support.files import FilePath, decode, read_bytes
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_FILE = 2**28
 
 Kind = Literal["directed", "undirected"]
@@ -56,7 +56,7 @@ class RankedGraph(Entry):
 class NodeCheck(Entry):
     node: str
     explained: float | None
-    """The share of held-out variance that the parents explain. None without parents."""
+    """The share of variance that the parents explain. None without parents."""
     p_value: Share | None
     """Of the hypothesis that the error is independent of all that the graph says it is. None if that is nothing."""
     depends_on: str | None
@@ -139,6 +139,8 @@ class Record(Entry):
     check: Check | None = None
     bootstrap: Bootstrap | None = None
     fits: list[NodeFit] = []
+    model: dict[str, Any] | None = None
+    """The fitted `CausalModel`. None if the run was cut short, or the regressor's fit cannot be stored."""
 
     @model_validator(mode="after")
     def _edges_join_nodes(self) -> Self:
@@ -168,9 +170,10 @@ class _Header(Entry):
 def read_record(path: FilePath) -> Record:
     text = decode(read_bytes(path, LARGEST_FILE), path)
     try:
-        if (version := _Header.model_validate_json(text).format) != FORMAT:
-            raise UserError(f"{path} has format {version}, and this cgsearch reads format {FORMAT}. Upgrade cgsearch.")
-        return Record.model_validate_json(text)
+        if (version := _Header.model_validate_json(text).format) not in range(1, FORMAT + 1):
+            raise UserError(f"{path} has format {version}, and this cgsearch reads up to {FORMAT}. Upgrade cgsearch.")
+        # Format 2 only added fields, whose defaults say that an older result lacks them.
+        return Record.model_validate_json(text).model_copy(update={"format": FORMAT})
     except ValidationError as error:
         first = error.errors()[0]
         place = f" (at {'.'.join(map(str, first['loc']))})" if first["loc"] else ""

@@ -12,13 +12,11 @@ from threadpoolctl import ThreadpoolController
 from cgsearch.errors import UserError
 from cgsearch.graphs.structure import Structure
 from cgsearch.models.workspace import Cache, Workspace
-from cgsearch.pairs.location_scale import PairEvidence
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.pairs.verdict import Doubt, Verdict
 from cgsearch.planning import announce, pose
 from cgsearch.scores.base import DECISIVE, Score
-from cgsearch.scores.evidence import TIE_SHARE, Evidence
-from cgsearch.scores.evidence.targets import chance_of_tie
+from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.hsic import Hsic
 from cgsearch.search.ranking import DIGITS
 from cgsearch.support.arrays import standardise
@@ -66,7 +64,7 @@ def judge(prepared: Prepared, settings: PairSettings) -> Verdict:
         table, symmetric = _canonical(prepared.table)
         problem = pose(table, settings.for_graphs())
         notices = announce(prepared, problem).notices
-        score = problem.score if settings.names_a_part or any(table.levels) else PairEvidence()
+        score = problem.score
         work = Workspace(problem.table, problem.regressor, problem.seed, _KEPT if settings.reuse_fits else None)
         if settings.reuse_fits:
             work.identity = (
@@ -157,9 +155,4 @@ def _doubt(score: Score, work: Workspace, best_arrow: float, determined: bool) -
 
 
 def _threshold(score: Score, work: Workspace, best_arrow: float) -> float:
-    """Where both columns are full of ties no density fits, and the misfit grows with the arrow's whole gain."""
-    if not isinstance(score, Evidence):
-        return 0.0
-    gain = best_arrow - _total(score, work, Structure.of(2))
-    ties = min(chance_of_tie(work.table, node) for node in range(2))
-    return max(DECISIVE, DECISIVE_PER_ROW * work.table.rows, TIE_SHARE * ties * gain)
+    return max(DECISIVE, DECISIVE_PER_ROW * work.table.rows) if isinstance(score, Evidence) else 0.0

@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cgsearch.graphs.structure import Family
+from cgsearch.inference.fitting import for_mechanisms
+from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.workspace import Workspace
-from cgsearch.pairs.location_scale import Model, PairEvidence, best_model
 from cgsearch.reports.legend import COLOURS
 from cgsearch.reports.png import fonts_for
-from cgsearch.scores.evidence import Evidence
-from cgsearch.support.arrays import Array, tame
+from cgsearch.support.arrays import Array
 from cgsearch.wording import printable
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ CAPTION = (
 
 
 def draw(verdict: "Verdict", extension: str) -> bytes:
-    work = Workspace(verdict.table, verdict.regressor, verdict.settings.seed)
+    work = for_mechanisms(Workspace(verdict.table, verdict.regressor, verdict.settings.seed))
     x, y = map(work.table.names.index, verdict.columns)
     labels = [*verdict.columns, *(level for levels in work.table.levels for level in levels)]
     fonts = fonts_for(set(printable("".join(labels)) + "a")) if extension == "png" else ["DejaVu Sans", "sans-serif"]
@@ -44,7 +44,7 @@ def draw(verdict: "Verdict", extension: str) -> bytes:
         panels = figure.subplots(2, 2, sharex="col", height_ratios=(3, 2)).T
         for (above, below), (cause, effect), mark in zip(panels, ((x, y), (y, x)), ("->", "<-"), strict=True):
             chosen = verdict.direction == mark
-            _draw_direction(above, below, verdict, work, Family(effect, (cause,)), CHOSEN if chosen else OTHER)
+            _draw_direction(above, below, work, Family(effect, (cause,)), CHOSEN if chosen else OTHER)
             title = f"{_short(work.table.names[cause])} → {_short(work.table.names[effect])}"
             above.set_title(title + " (chosen)" * chosen, weight="bold" if chosen else "normal")
         headline = f" {verdict.direction} ".join(map(_short, verdict.columns))
@@ -55,12 +55,10 @@ def draw(verdict: "Verdict", extension: str) -> bytes:
     return image.getvalue()
 
 
-def _draw_direction(above: Axes, below: Axes, verdict: "Verdict", work: Workspace, family: Family, colour: str) -> None:
+def _draw_direction(above: Axes, below: Axes, work: Workspace, family: Family, colour: str) -> None:
     table, (effect, [cause]) = work.table, family
-    model = _model(verdict, work, family)
-    errors = verdict.score.errors(work, family) if isinstance(verdict.score, Evidence) else model.errors
-    errors = errors / (tame(errors).std() or 1)
-    inputs, outputs = (table.column(node)[: len(errors)] for node in (cause, effect))
+    mechanism = fit_mechanism(work, family).mechanism
+    errors, inputs, outputs = mechanism.noise(table.values).draws(), table.column(cause), table.column(effect)
     across, up = _jittered(inputs, table.levels[cause], 0), _jittered(outputs, table.levels[effect], 1)
     for axes, values in (above, up), (below, errors):
         axes.plot(across[:MOST_POINTS], values[:MOST_POINTS], ".", color=DOTS, markersize=3, alpha=0.5, mew=0)
@@ -69,11 +67,8 @@ def _draw_direction(above: Axes, below: Axes, verdict: "Verdict", work: Workspac
     style = "o" if table.levels[cause] else "-"
     if not table.levels[effect]:
         shown = inputs.argsort()[np.linspace(0, len(inputs) - 1, 300).astype(int)]
-        width = model.scale[shown] * tame(model.errors).std()
-        # The model may be of a power or the log of the column: match quantiles to get back to its units.
-        low, mean, high = (
-            np.interp(model.mean[shown] + side * width, np.sort(model.target), np.sort(outputs)) for side in (-2, 0, 2)
-        )
+        band = mechanism.value(table.values[shown], np.array([[-2], [0], [2]]))
+        low, mean, high = band.clip(outputs.min(), outputs.max())
         above.plot(inputs[shown], mean, style, color=colour)
         if not table.levels[cause]:
             above.fill_between(inputs[shown], low, high, color=colour, alpha=0.15, linewidth=0)
@@ -85,13 +80,6 @@ def _draw_direction(above: Axes, below: Axes, verdict: "Verdict", work: Workspac
     for axis, levels in (below.xaxis, table.levels[cause]), (above.yaxis, table.levels[effect]):
         if 0 < len(levels) <= MOST_LEVELS:
             axis.set_ticks(range(len(levels)), [_short(level, 48 // len(levels)) for level in levels])
-
-
-def _model(verdict: "Verdict", work: Workspace, family: Family) -> Model:
-    if isinstance(verdict.score, PairEvidence):
-        return best_model(work, family)
-    target, errors = work.fit(Family(family.node, ())).errors, work.fit(family).errors
-    return Model(0.0, target, target - errors, np.ones(len(target)))
 
 
 def _slices(inputs: Array, errors: Array, categorical: bool) -> tuple[Array, Array]:

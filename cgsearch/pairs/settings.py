@@ -11,7 +11,7 @@ class PairSettings(Options):
     """Validated once for Python, the command line and YAML. Parts are given as in `learn`."""
 
     score: Any = None
-    """How to judge a direction. With no part named, `evidence` with a closer fit than a search can afford."""
+    """How to judge a direction. The default is evidence."""
     regressor: Any = None
     """How to fit one column to the other. The default is sparse-gp."""
     preset: str | None = None
@@ -25,10 +25,6 @@ class PairSettings(Options):
 
     def parts(self) -> Parts:
         return self.for_graphs().parts()
-
-    @property
-    def names_a_part(self) -> bool:
-        return any(part is not None for part in (self.score, self.regressor, self.preset))
 
     def for_graphs(self) -> Settings:
         return Settings.of(score=self.score, regressor=self.regressor, preset=self.preset, seed=self.seed)

@@ -103,7 +103,7 @@ def bootstrap_notes(record: Record, bootstrap: Bootstrap) -> list[str]:
 
 def verdict(check: Check | None) -> str:
     if check is None:
-        return "Model check: not run. It needs a finished search and a few dozen independent rows."
+        return "Model check: not run. It needs a finished search and a few dozen rows."
     if not check.failures:
         return "Model check: passed. What the graph leaves unexplained looks like independent noise."
     return (

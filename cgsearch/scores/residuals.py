@@ -4,10 +4,10 @@ import numpy as np
 
 from cgsearch.errors import UserError
 from cgsearch.graphs.structure import Component, Family, Nodes, Pair, Structure
+from cgsearch.models.covariance import correlations, fit_precision
 from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores import screening
 from cgsearch.scores.base import Prospects, Score
-from cgsearch.scores.covariance import correlations, fit_precision
 from cgsearch.support.arrays import Array, normal_scores, standardise, tie_means
 from cgsearch.tables.table import Table
 
@@ -32,7 +32,7 @@ class NumericScore(Score):
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects | None:
         if not _worth_screening(work):
             return None
-        return screening.parent_prospects(work, family, error_scores(work, family), PROMISING)
+        return screening.parent_prospects(work, family, [error_scores(work, family)], PROMISING)
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair] | None:
         if not _worth_screening(work):

@@ -12,10 +12,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.graphs.named import Graph
+from cgsearch.inference.record import Record as Learnt
 from cgsearch.models.simulation import simulate
 from cgsearch.studies.cases import Sample
 from cgsearch.studies.experiment import Run
-from cgsearch.studies.metrics import Edge, compare
+from cgsearch.studies.metrics import Edge
 from cgsearch.studies.processes import Launch, Pool, Process
 from cgsearch.tables import TableOptions
 
@@ -141,8 +142,9 @@ def _read(reply: str, nodes: list[str] | None) -> Answer:
 def _judge(answer: Answer, sample: Sample, measured: dict[str, float], timeout: float) -> Record:
     found = Graph((), answer.directed, answer.undirected)
     metrics = answer.figures | measured | ({} if answer.seconds is None else {"seconds": answer.seconds})
-    if sample.truth is None:
-        metrics |= {key: value for key, value in compare(found, found).items() if key in {"edges", "arrows"}}
-    else:
-        metrics |= compare(found, sample.truth, answer.decided, sample.partial)
+    try:
+        edges = Learnt.model_validate_json(answer.result).edges if answer.result else []
+    except ValidationError:  # an outside method's result may have any form
+        edges = []
+    metrics |= sample.judge(found, answer.decided, edges)
     return Record(status="ok", timeout=timeout, metrics=metrics, directed=found.directed, undirected=found.undirected)

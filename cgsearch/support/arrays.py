@@ -11,7 +11,6 @@ from scipy.special import ndtri
 
 Array = NDArray[Any]
 
-WIDEST_GAP = 0.5
 DEGREE = 4  # of `RankPolynomials`
 
 
@@ -66,21 +65,3 @@ def joint_codes(columns: Iterable[Array]) -> Array:
 def count_distinct(*columns: Array) -> int:
     """How many different rows these columns hold."""
     return int(joint_codes(columns).max()) + 1
-
-
-def tame(values: Array) -> Array:
-    """A vector with its wild values pulled in, in their order.
-
-    The bulk is the central 80% of the rows and of the distinct values. Outside it, no gap between neighbouring values
-    stays wider than half its span. So a long tail without gaps is left as it is.
-    """
-    ordered = np.sort(values)
-    distinct = ordered[np.r_[True, ordered[1:] > ordered[:-1]]]
-    ends = [(x[k], x[-1 - k]) for x in (ordered, distinct) if len(x) > 3 * (k := 1 + len(x) // 10)]
-    low, high = (np.min(ends), np.max(ends)) if ends else (0, 0)
-    gaps, widest = np.diff(distinct), WIDEST_GAP * (high - low)
-    wide = (gaps > widest) & ((distinct[:-1] < low) | (distinct[1:] > high))
-    if low == high or not wide.any():
-        return values
-    places = np.r_[0, np.where(wide, widest, gaps).cumsum()]
-    return (places - places[distinct.searchsorted(low)] + low)[distinct.searchsorted(values)]

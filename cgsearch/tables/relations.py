@@ -34,7 +34,7 @@ def find_relations(table: Table) -> list[tuple[str, ...]]:
     varying = [node for node in range(table.size) if np.ptp(sample.column(node))]
     relations = list(_recodings(sample, [node for node in varying if not table.grouping_of(node)]))
     for grouping in table.groupings:  # traits that differ in every group part the rows alike, and yet are no recodings
-        relations += _recodings(table.by_group(grouping).take(slice(SAMPLE_ROWS)), grouping.traits)
+        relations += _recodings(table.take(grouping.firsts[:SAMPLE_ROWS]), grouping.traits)
     tied = {node for relation in relations for node in relation}
     relations += _formulas(sample, [node for node in varying if len(table.levels[node]) <= 2], tied)
     # A formula may have exceptions, such as a first row filled with zeros. Among coarse columns, those are just noise.

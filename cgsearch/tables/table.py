@@ -7,8 +7,11 @@ from typing import Self
 import numpy as np
 
 from cgsearch.graphs.structure import Nodes
-from cgsearch.support.arrays import Array, tame
+from cgsearch.support.arrays import Array
 from cgsearch.tables.grouping import Grouping
+
+Rows = slice | Array
+ALL_ROWS = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,10 @@ class Table:
     """For each column, the labels of its codes; empty for a column of numbers."""
     groupings: tuple[Grouping, ...] = ()
     """The ways in which rows belong together. Without any, the rows are independent."""
+    inputs: Nodes = ()
+    """The columns that may be parents, but have no mechanism of their own."""
+    weights: Array | None = None
+    """Rows by columns, true where a row counts for that column's mechanism. With None, all do."""
 
     @classmethod
     def of(cls, values: Array) -> Self:
@@ -41,9 +48,10 @@ class Table:
     def size(self) -> int:
         return len(self.names)
 
-    def take(self, rows: slice | Array) -> Self:
+    def take(self, rows: Rows) -> Self:
         groupings = tuple(Grouping.of(grouping.codes[rows], grouping.traits) for grouping in self.groupings)
-        return replace(self, values=self.values[rows], groupings=groupings)
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, values=self.values[rows], groupings=groupings, weights=weights)
 
     def without(self, nodes: Collection[int]) -> "Table":
         if not nodes:
@@ -52,7 +60,10 @@ class Table:
         values = np.asfortranarray(self.values[:, kept])
         values.setflags(write=False)
         groupings = (Grouping(g.codes, tuple(kept.index(t) for t in g.traits if t in kept)) for g in self.groupings)
-        return Table(tuple(self.names[n] for n in kept), values, tuple(self.levels[n] for n in kept), tuple(groupings))
+        names, levels = tuple(self.names[n] for n in kept), tuple(self.levels[n] for n in kept)
+        inputs = tuple(kept.index(node) for node in self.inputs if node in kept)
+        weights = None if self.weights is None else self.weights[:, kept]
+        return Table(names, values, levels, tuple(groupings), inputs, weights)
 
     def grouping_of(self, *nodes: int) -> Grouping | None:
         """Of the groupings in which one of these nodes is a trait, that with the fewest groups."""
@@ -61,18 +72,12 @@ class Table:
         found = [grouping for grouping in self.groupings if any(node in grouping.traits for node in nodes)]
         return min(found, key=lambda grouping: len(grouping.sizes), default=None)
 
-    def draws(self, *nodes: int) -> int:
-        """How many independent values these columns hold together: one for each row, or for each group."""
-        grouping = self.grouping_of(*nodes)
-        return len(grouping.sizes) if grouping else self.rows
-
-    def by_group(self, grouping: Grouping) -> Self:
-        """One row for each group: its traits, the means of its other numbers, and its first row's categories."""
-        values = np.asfortranarray(self.values[grouping.firsts])
-        varying = [node for node in range(self.size) if not self.levels[node] and node not in grouping.traits]
-        for node in varying:
-            values[:, node] = grouping.means(tame(self.column(node)))
-        return replace(self, values=values, groupings=())
+    def rows_of(self, node: int) -> Rows:
+        """The rows that count for a node: those of weight 1, and for a trait only the first of those in each group."""
+        rows = None if self.weights is None or self.weights[:, node].all() else np.flatnonzero(self.weights[:, node])
+        if grouping := self.grouping_of(node):
+            return grouping.firsts if rows is None else rows[Grouping.of(grouping.codes[rows], ()).firsts]
+        return ALL_ROWS if rows is None else rows
 
     def column(self, node: int) -> Array:
         return self.values[:, node]

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import chdtr, chdtrc, entr, fdtrc
 
 from cgsearch.graphs.structure import Nodes
-from cgsearch.support.arrays import Array, count_distinct, joint_codes, tame
+from cgsearch.support.arrays import Array, count_distinct, joint_codes
+from cgsearch.support.ramps import tame
 from cgsearch.tables.grouping import Grouping
 from cgsearch.tables.table import Table
 

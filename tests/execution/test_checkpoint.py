@@ -27,12 +27,12 @@ SIGNALLED = """
 import os, sys, cgsearch
 from cgsearch.models.regressors.sparse_gp import SparseGp
 
-fits, fit = iter(range(10**6)), SparseGp.fit
+fits, fit = iter(range(10**6)), SparseGp.further_features
 def signalling(*arguments):
     if next(fits) == 40:
         os.kill(os.getpid(), int(sys.argv[2]))
     return fit(*arguments)
-SparseGp.fit = signalling
+SparseGp.further_features = signalling
 data, _ = cgsearch.simulate(space="cg", nodes=5, rows=200, seed=1)
 print(cgsearch.learn(data, checkpoint=sys.argv[1]).finished)
 """

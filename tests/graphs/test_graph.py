@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-import cgsearch.graphs.named
 from cgsearch import Graph, UserError
+from cgsearch.graphs import named
 from cgsearch.graphs.domain import Domain
 from cgsearch.registry import resolve
 
@@ -22,7 +22,7 @@ def graphs(draw):
 
 
 def test_docstring_examples():
-    outcome = doctest.testmod(cgsearch.graph)
+    outcome = doctest.testmod(named)
     assert outcome.attempted and not outcome.failed
 
 

@@ -52,5 +52,5 @@ def test_resamples_find_the_edge_alone_on_any_number_of_workers():
 
 def test_a_deadline_keeps_the_result_and_marks_it():
     plan, result = plan_search(DATA, Settings.of()), cgsearch.learn(DATA)
-    late = add_bootstrap(result, plan.problem, plan.domain, plan.strategy, 5, workers=1, deadline=monotonic() - 1)
-    assert (late.finished, late.bootstrap, late.record.edges) == (False, None, result.record.edges)
+    late = add_bootstrap(result.record, plan.problem, plan.domain, plan.strategy, 5, 1, deadline=monotonic() - 1)
+    assert (late.finished, late.bootstrap, late.edges) == (False, None, result.record.edges)

@@ -4,35 +4,21 @@ import pytest
 
 import cgsearch
 from cgsearch.inference.check import check_model
-from cgsearch.inference.held_out import leave_one_out
-from cgsearch.models.regressors.ridge import fit_ridge
+from cgsearch.models.equations import Equations
+from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.tables import prepare
 
 ROWS = 800
 
 
 def checked(data, graph):
-    table = prepare(pd.DataFrame(data)).table
-    return check_model(table, cgsearch.Graph.parse(str(graph)).to_structure(table.names))
+    work = cgsearch.Workspace(prepare(pd.DataFrame(data)).table, SparseGp())
+    structure = cgsearch.Graph.parse(str(graph)).to_structure(work.table.names)
+    return check_model(work, structure, Equations.fit(work, structure))
 
 
 def failures(data, graph):
     return {failure.node: failure for failure in checked(data, graph)[0].failures}
-
-
-def test_held_out_errors_are_those_of_refitting_without_the_row():
-    rng = np.random.default_rng(0)
-    features = rng.normal(size=(4, 30))
-    features -= features.mean(axis=1, keepdims=True)
-    target = features[0] + rng.normal(size=30)
-    target -= target.mean()
-    ridge = fit_ridge(features, target, [1, 3])
-    penalty = np.pad(np.linalg.inv(ridge.inverse.T @ ridge.inverse) - features @ features.T, (1, 0))
-    design, plain = np.vstack([np.ones(30), features]), []
-    for row in range(30):
-        x, y = np.delete(design, row, axis=1), np.delete(target, row)
-        plain.append(target[row] - np.linalg.solve(x @ x.T + penalty, x @ y) @ design[:, row])
-    assert leave_one_out(features, ridge, target)[0] == pytest.approx(plain, abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -44,6 +30,9 @@ def test_held_out_errors_are_those_of_refitting_without_the_row():
         {"space": "cg", "links": 0.6, "noise": "mixed"},
         {"space": "aadmg", "bows": 1.0},
         {"categorical": 0.4},
+        {"noise": "heteroscedastic"},
+        {"noise": "cauchy", "mechanism": "linear"},
+        {"group_size": 5, "traits": 0.3},
     ],
     ids=str,
 )
@@ -52,10 +41,10 @@ def test_a_true_graph_seldom_fails(settings):
     assert sum(alarms) <= 4  # at the nominal 5%, more has a chance of 1 in 400
 
 
-def test_noise_that_does_not_add_is_blamed_on_its_node():
+def test_noise_whose_shape_follows_its_parent_is_blamed_on_its_node():
     a, noise, other = np.random.default_rng(0).normal(size=(3, ROWS))
-    found = failures({"a": a, "b": a + noise * np.exp(a / 2), "c": np.sin(a) + other}, "a -> b; a -> c")
-    assert [(node, failure.depends_on, failure.in_spread) for node, failure in found.items()] == [("b", "a", True)]
+    found = failures({"a": a, "b": a + np.sign(a) * np.exp(noise), "c": np.sin(a) + other}, "a -> b; a -> c")
+    assert [(node, failure.depends_on) for node, failure in found.items()] == [("b", "a")]
 
 
 @pytest.mark.parametrize("graph", ["a -> x -> y; b -> y", "a -> x; b -> y -> x", "a -> x -- y; b -> y"])
@@ -96,10 +85,9 @@ def test_a_wild_cell_or_an_exact_relation_is_no_misfit():
     assert not failures(data, "a -> b; a -> c")
 
 
-def test_errors_that_multiply_are_checked_in_logarithms():
+def test_errors_that_multiply_pass():
     a, noise = np.random.default_rng(0).normal(size=(2, ROWS))
-    check, [fit] = checked({"a": a, "b": np.exp(a + noise / 2)}, "a -> b")
-    assert fit.logged and not check.failures
+    assert not failures({"a": a, "b": np.exp(a + noise / 2)}, "a -> b")
 
 
 def test_curves_and_variance_explained_match_the_truth():

@@ -16,7 +16,7 @@ from cgsearch.result import Result
 def test_json_has_the_published_layout(result, tmp_path):
     result.save(tmp_path / "r.json")
     saved = json.loads((tmp_path / "r.json").read_bytes())
-    assert (saved["format"], saved["nodes"], saved["score"]) == (1, list("abcdefgh"), 412.7)
+    assert (saved["format"], saved["nodes"], saved["score"]) == (2, list("abcdefgh"), 412.7)
     arrow = {"source": "a", "target": "b", "kind": "directed"}
     numbers = {"evidence": 960.1, "direction_evidence": 140.2}
     assert saved["edges"][0] == {**arrow, **numbers, "decided": True, "supplied": False, "probability": None}
@@ -56,7 +56,7 @@ def test_a_graph_without_edges_takes_every_format(nodes, tmp_path):
         (lambda text: "", "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: '{"name": "something else"}', "not a cgsearch result.*format"),
-        (lambda text: '{"format": 2, "graph": []}', "format 2.*Upgrade"),
+        (lambda text: '{"format": 99, "graph": []}', "format 99.*Upgrade"),
         (lambda text: text.replace('"undirected"', '"sideways"', 1), r"edges\.3\.kind"),
         (lambda text: text.replace('"target": "b"', '"target": "z"', 1), "from 'a' to 'z'"),
     ],

@@ -1,3 +1,4 @@
+import json
 from collections import defaultdict
 from itertools import combinations, permutations
 
@@ -13,6 +14,7 @@ from cgsearch.studies import curves
 from cgsearch.studies.equivalence import classes
 from cgsearch.studies.metrics import METRICS, calibration, compare
 from cgsearch.studies.page import render
+from cgsearch.studies.runner import run_experiment
 from cgsearch.studies.sections import reliability, standard_errors, table_of
 
 
@@ -118,3 +120,17 @@ def test_summaries_have_errors_and_curves(load):
 def test_an_optional_method_is_left_out_without_its_program(load):
     text = "{data: [{simulate: {}}], methods: [{}, {command: [%s], optional: true}]}"
     assert [len(load(text % program).runs) for program in ("absent/Rscript", "sh")] == [1, 2]
+
+
+def test_a_run_is_judged_by_its_tiers_and_probabilities(load, table, tmp_path):
+    edge = {"source": "x1", "target": "x2", "kind": "directed", "evidence": 1, "direction_evidence": 1}
+    result = {"nodes": list(table), "score": 0, "ranking": [], "edges": [edge | {"decided": True, "probability": 0.8}]}
+    (tmp_path / "answer").write_text(json.dumps({"directed": [["x1", "x2"]], "result": json.dumps(result)}) + "\n")
+    experiment = load("""
+        data: [{file: t.csv, truth: x1 -> x2, tiers: [[x2], "*"]}]
+        methods: [{command: [sh, -c, cat answer, "{data}"]}]
+        metrics: [brier, forward_share]
+    """)
+    run = run_experiment(experiment, tmp_path / "out").iloc[0]
+    assert (run["tiered_arrows"], run["forward_arrows"], run["brier"]) == (1, 0, pytest.approx(0.04))
+    assert "75% to 90%" in (tmp_path / "out" / "index.html").read_text()

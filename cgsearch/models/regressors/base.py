@@ -1,6 +1,6 @@
 """What a regressor is."""
 
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from math import log
 from typing import Literal, NamedTuple, Self
 
@@ -9,14 +9,14 @@ from pydantic import Field
 
 from cgsearch.graphs.structure import Nodes
 from cgsearch.models.regressors import tukey
+from cgsearch.models.regressors.basis import Features
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array, standardise
 from cgsearch.support.part import Part
+from cgsearch.tables.table import ALL_ROWS, Rows
 
 Residuals = Literal["in-sample", "cross-fitted", "split"]
 Transform = Literal["none", "tukey-mse", "tukey-skew"]
-Whiten = Callable[[Array], Array]
-"""A linear map along the last axis that takes out a constant, and leaves errors independent and of one size."""
 
 PROBE = 0.25  # in standard deviations of the target: enough to move the splits of a tree
 
@@ -84,8 +84,15 @@ class Regressor(Part):
             return self.fit_inputs(work, target, work.table.design(parents))
         return _in_units(self.smooth_parents(work, standardise(target, ddof=1), parents), target)
 
-    def fit_weighted(self, work: Workspace, target: Array, parents: Nodes, whiten: Whiten) -> Fit | None:
-        """Optional: `fit` by generalised least squares. The errors are not whitened, and may be off centre."""
+    def features(self, work: Workspace, parents: Nodes) -> list[Features] | None:
+        """Optional: features that the fit is a weighted sum of. With them, rows can be weighed and the fit stored."""
+        return None
+
+    def has_features(self, work: Workspace) -> bool:
+        return self.residuals == "in-sample" and self.transform == "none" and self.features(work, ()) is not None
+
+    def further_features(self, work: Workspace, parents: Nodes, errors: Array, rows: Rows) -> Features | None:
+        """Optional: more features, which these errors of a fit to the first ones suggest."""
         return None
 
     def fit_inputs(self, work: Workspace, target: Array, inputs: Array) -> Fit:
@@ -108,6 +115,29 @@ class Regressor(Part):
     def rows_scored(self, rows: int) -> int:
         """How many of the first rows get an error."""
         return rows // 2 if self.residuals == "split" else rows
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """The fit of a regressor without features. To predict, it learns again, so it cannot be stored."""
+
+    work: Workspace
+    parents: Nodes
+    rows: Rows
+    target: Array
+
+    def fit(self) -> Fit:
+        work = self.work
+        if self.rows is ALL_ROWS:
+            return work.regressor.fit(work, self.target, self.parents)
+        return work.regressor.fit_inputs(work, self.target, work.table.design(self.parents)[self.rows])
+
+    def __call__(self, rows: Array) -> Array:
+        table, level, spread = self.work.table, self.target.mean(), self.target.std(ddof=1) or 1.0
+        inputs, new = table.design(self.parents)[self.rows], replace(table, values=rows).design(self.parents)
+        centres, widths = inputs.mean(axis=0), np.where(np.ptp(inputs, axis=0), inputs.std(axis=0, ddof=1), 1)
+        arguments = (inputs - centres) / widths, (self.target - level) / spread, (new - centres) / widths
+        return level + spread * self.work.regressor.predict(*arguments, self.work.seed)
 
 
 def standard_inputs(work: Workspace, parents: Nodes) -> Array:

@@ -4,7 +4,10 @@ from math import log
 
 import numpy as np
 
+from cgsearch.graphs.structure import Nodes
 from cgsearch.models.regressors.base import Fit, Regressor, Residuals
+from cgsearch.models.regressors.basis import Features, basis
+from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 
 
@@ -21,3 +24,6 @@ class Linear(Regressor):
 
     def smooth(self, inputs: Array, target: Array, seed: int) -> Fit:
         return Fit(target - self.predict(inputs, target, inputs, seed), inputs.shape[1] * log(len(target)) / 2)
+
+    def features(self, work: Workspace, parents: Nodes) -> list[Features]:
+        return [features.first(features.sizes[0]) for features in (basis(work, parent) for parent in parents)]

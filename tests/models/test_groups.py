@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 import cgsearch
 from cgsearch.inference.bootstrap import resampled
-from cgsearch.scores.evidence.effects import Direction, Effect
+from cgsearch.models.mechanisms.groups import Carry
 from cgsearch.tables import prepare
 from cgsearch.tables.grouping import Grouping
 
@@ -94,13 +94,12 @@ def test_an_effect_gives_the_dense_gaussian_likelihood(sloped):
     grouping = Grouping.of(rng.integers(0, 40, 300), ())
     direction = rng.normal(size=300) if sloped else np.ones(300)
     errors = 2 * rng.normal(size=40)[grouping.codes] * direction + rng.normal(size=300)
-    effect = Effect.fit(Direction(grouping, direction if sloped else None), errors)
-    ratio = (effect.kept[0] ** -2 - 1) / effect.weights[0]
+    carry = Carry.fit(iter([(grouping, direction)]), errors)
+    first = grouping.firsts[0]
+    ratio = (carry.deviations[first] ** 2 - 1) / direction[first] ** 2
     covariance = np.eye(300) + ratio * np.equal.outer(grouping.codes, grouping.codes) * np.outer(direction, direction)
-    weights = np.linalg.solve(covariance, direction)
-    mean = 0 if sloped else (weights @ errors) / weights.sum()
-    dense = multivariate_normal(np.full(300, mean), covariance).logpdf(errors)
-    assert multivariate_normal(np.zeros(300)).logpdf(effect(errors)) + effect.log_jacobian == pytest.approx(dense)
+    whitened = multivariate_normal(np.zeros(300)).logpdf(carry(errors)) - np.log(carry.deviations).sum()
+    assert whitened == pytest.approx(multivariate_normal(cov=covariance).logpdf(errors))
     assert ratio == pytest.approx(4, rel=0.5)
 
 
@@ -121,9 +120,8 @@ def test_a_resample_takes_whole_groups():
     assert sample.rows == 200 and (drawn != whole[drawn.index]).sum() <= 1
 
 
-def test_the_model_check_tests_one_row_of_each_group(tmp_path):
-    assert cgsearch.learn(independent_columns(100, 4, seed=0)[0]).record.check.rows == 100
-    data, _, rng = independent_columns(12, 40, seed=0)
-    few = cgsearch.learn(data.assign(y=np.sin(2 * data.x) + 0.3 * rng.normal(size=len(data))))
-    few.save(tmp_path / "report.html")
-    assert few.record.check is None and [fit.node for fit in few.record.fits] == ["y"]
+@pytest.mark.parametrize(("groups", "size"), [(100, 4), (12, 40)])
+def test_the_model_check_allows_for_groups(groups, size):
+    data, _, rng = independent_columns(groups, size, seed=0)
+    result = cgsearch.learn(data.drop(columns="spread").assign(y=np.sin(2 * data.x) + 0.3 * rng.normal(size=len(data))))
+    assert not result.check.failures and [fit.node for fit in result.record.fits] == ["y"]

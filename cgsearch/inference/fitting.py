@@ -1,0 +1,24 @@
+"""From a graph to the model that users get."""
+
+from cgsearch.graphs.structure import Structure
+from cgsearch.models.causal_model import CausalModel
+from cgsearch.models.equations import Equations
+from cgsearch.models.variables import Variable
+from cgsearch.models.workspace import Workspace
+from cgsearch.tables import Prepared
+
+
+def for_mechanisms(work: Workspace) -> Workspace:
+    """A mechanism needs an error for every row, which split residuals do not give."""
+    if work.regressor.residuals != "split":
+        return work
+    return Workspace(work.table, work.regressor.with_residuals("cross-fitted"), work.seed, work.cache)
+
+
+def fit_model(work: Workspace, graph: Structure, prepared: Prepared) -> CausalModel:
+    table = work.table
+    variables = tuple(
+        Variable(name, levels, prepared.exponents.get(name, 0), whole=bool((column == column.round()).all()))
+        for name, levels, column in zip(table.names, table.levels, table.values.T, strict=True)
+    )
+    return CausalModel(variables, Equations.fit(work, graph), prepared.nodes, prepared.constants)

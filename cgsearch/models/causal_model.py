@@ -1,0 +1,117 @@
+"""A fitted model as its users see it: by the columns' names, in the table's own units and labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from pydantic import TypeAdapter
+from pydantic_core import PydanticSerializationError
+
+from cgsearch.errors import UserError, unknown
+from cgsearch.graphs.named import Graph
+from cgsearch.graphs.structure import Structure
+from cgsearch.models.equations import Equations, Setting
+from cgsearch.models.variables import Variable
+from cgsearch.support.arrays import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_CELLS = 10**9
+BLOCK_ROWS = 20_000  # handled at once, since each parent expands into dozens of features
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CausalModel:
+    """A graph, a mechanism for each node, and the dependence of their noises."""
+
+    variables: tuple[Variable, ...]
+    """One for each node of the equations."""
+    equations: Equations
+    columns: tuple[str, ...]
+    """The table's, in its own order."""
+    constants: dict[str, float | str]
+
+    @property
+    def graph(self) -> Graph:
+        links = [link for dependence in self.equations.dependences for link in dependence.links]
+        structure = Structure.of(len(self.variables), self.equations.arrows, links)
+        named = Graph.from_structure(structure, [variable.name for variable in self.variables])
+        return Graph(self.columns, named.directed, named.undirected)
+
+    def sample(self, rows: int, do: Mapping[str, Any] | None = None, seed: int = 0) -> "pd.DataFrame":
+        """New rows, with the columns in `do` set to these values."""
+        most = MOST_CELLS // len(self.variables)
+        if not isinstance(rows, Integral) or not 0 < rows <= most:
+            raise UserError(f"The number of rows must be a whole number from 1 to {most:,}, not {rows!r}.")
+        rng, setting = np.random.default_rng(seed), self.setting(do or {})
+        counts = (min(BLOCK_ROWS, rows - start) for start in range(0, rows, BLOCK_ROWS))
+        return self.decode(np.concatenate([self.equations.sample(count, rng, setting) for count in counts]))
+
+    def counterfactual(self, rows: "pd.DataFrame", do: Mapping[str, Any]) -> "pd.DataFrame":
+        """What these rows would have been, had the columns in `do` been set to these values."""
+        setting = self.setting(do)
+        changed = [self.equations.counterfactual(block, setting) for block in _blocks(self.encode(rows))]
+        return self.decode(np.concatenate(changed)).set_axis(_frame(rows).index)
+
+    def log_likelihood(self, rows: "pd.DataFrame") -> Array:
+        """For each row, its log density. A category, or a value that the table often repeats, has a chance instead."""
+        return np.concatenate([self.equations.log_likelihood(block) for block in _blocks(self.encode(rows))])
+
+    def encode(self, rows: "pd.DataFrame") -> Array:
+        frame = _frame(rows).rename(columns=str)
+        if absent := [variable.name for variable in self.variables if variable.name not in frame]:
+            raise UserError(f"The rows lack the column {absent[0]!r}.")
+        if not len(frame):
+            raise UserError("There are no rows.")
+        return np.column_stack([variable.encode(frame[variable.name]) for variable in self.variables])
+
+    def decode(self, values: Array) -> "pd.DataFrame":
+        columns = {variable.name: variable.decode(values[:, node]) for node, variable in enumerate(self.variables)}
+        return _frame(columns | self.constants)[list(self.columns)]
+
+    def setting(self, do: Mapping[str, Any]) -> Setting:
+        nodes = {variable.name: node for node, variable in enumerate(self.variables)}
+        for name in map(str, do):
+            if name in self.constants:
+                raise UserError(f"The column {name!r} is constant in the table, so nothing is known of its effects.")
+            if name not in nodes:
+                raise unknown("column", name, nodes)
+        return {(node := nodes[str(name)]): self.variables[node].encode([value])[0] for name, value in do.items()}
+
+    def to_data(self) -> dict[str, Any] | None:
+        """As plain JSON data; None if the regressor's fit has no such form."""
+        try:
+            return _adapter().dump_python(self, mode="json", warnings="error")
+        except PydanticSerializationError:
+            return None
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        try:
+            model = _adapter().validate_python(data)
+            model.equations.log_likelihood(model.equations.sample(2, np.random.default_rng(0), {}))
+        except (ValueError, LookupError, ArithmeticError) as error:
+            raise UserError(f"The stored model is damaged: {str(error).splitlines()[0]}.") from error
+        return model
+
+    def __repr__(self) -> str:
+        return f"CausalModel({str(self.graph)!r})"
+
+
+@cache
+def _adapter() -> TypeAdapter[Any]:
+    return TypeAdapter(CausalModel)
+
+
+def _frame(rows: Any) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows)
+
+
+def _blocks(values: Array) -> list[Array]:
+    return np.split(values, range(BLOCK_ROWS, len(values), BLOCK_ROWS))

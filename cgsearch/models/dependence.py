@@ -1,0 +1,179 @@
+"""How the noises of one connected set go together: a Gaussian copula whose Markov graph is the set's links."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log, log1p, sqrt
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cgsearch.graphs.structure import Component, Family, Nodes, Pair, Structure, reach
+from cgsearch.models.covariance import correlations, fit_precision
+from cgsearch.models.joint import SHRINK, Teachers, fit_jointly, is_coarse
+from cgsearch.models.mechanisms import Mechanism, fit_mechanism
+from cgsearch.models.mechanisms.normals import Normals
+from cgsearch.models.workspace import Workspace, cached
+from cgsearch.support.arrays import Array
+from cgsearch.support.storing import Stored
+from cgsearch.tables.table import Table
+
+MOST_STEPS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """Standard normal noises z = L e, for independent e and a lower triangular L. The coarsest nodes come last."""
+
+    nodes: Nodes
+    links: tuple[Pair, ...]
+    mixing: Stored
+    """L."""
+
+    @classmethod
+    def fit(cls, table: Table, component: Component, mechanisms: Mapping[int, Mechanism]) -> Self:
+        """Cells blur a correlation by their sharpness, which is undone. Only rows that count for both nodes count."""
+        normals = {family.node: mechanisms[family.node].noise(table.values) for family in component.families}
+        nodes = sorted(normals, key=lambda node: -round(normals[node].sharpness, 5))
+        counted = np.ones((len(nodes), table.rows)) if table.weights is None else 1.0 * table.weights[:, nodes].T
+        means = np.array([normals[node].means for node in nodes]) * counted
+        squares, sharpness = (means * means) @ counted.T + 1e-9, np.sqrt([normals[node].sharpness for node in nodes])
+        sample = (means @ means.T / np.sqrt(squares * squares.T) / np.outer(sharpness, sharpness)).clip(-1, 1)
+        np.fill_diagonal(sample, 1)
+        lift = max(1 - SHRINK - np.linalg.eigvalsh(sample)[0], 0)
+        links = [(nodes.index(a), nodes.index(b)) for a, b in component.links]
+        precision = fit_precision((sample + lift * np.eye(len(nodes))) / (1 + lift), links, tolerance=1e-6)
+        return cls(tuple(nodes), component.links, np.linalg.cholesky(np.linalg.inv(precision)))
+
+    def weigh(self, normals: Sequence[Normals]) -> tuple[Array, Array]:
+        """The expected noises, and each row's log chance of these intervals: each given the earlier ones' means."""
+        innovations, chances = np.zeros((len(normals), len(normals[0].masses))), np.zeros(len(normals[0].masses))
+        for place, (row, own) in enumerate(zip(self.mixing, normals, strict=True)):
+            given = Normals.between((own.bounds - row @ innovations) / row[place])
+            innovations[place], chances = given.means, chances + np.log(given.masses)
+        return self.mixing @ innovations, chances
+
+
+class Linked(NamedTuple):
+    """A connected set of noises."""
+
+    component: Component
+    descents: tuple[Pair, ...] = ()
+    """The links (descendant, ancestor) that run along a directed path. No chain graph has one."""
+
+    @classmethod
+    def of(cls, graph: Structure, component: Component) -> "Linked":
+        nodes, parents = zip(*component.families, strict=True)
+        if reach([parent for each in parents for parent in each], graph.parents).isdisjoint(nodes):
+            return cls(component)
+        above = {node: reach(graph.parents[node], graph.parents) for node in nodes}
+        return cls(component, tuple((a, b) for a in nodes for b in graph.neighbours[a] if b in above[a]))
+
+    def teachers(self) -> dict[Family, Teachers]:
+        """For each member, its neighbours as fitted alone.
+
+        Fitted alone, a descendant's noise is biased. So it first learns from its ancestors, and only then teaches.
+        """
+        families = {family.node: family for family in self.component.families}
+        pairs = [(families[a], families[b]) for link in self.component.links for a, b in (link, link[::-1])]
+        first: dict[Family, Teachers] = dict.fromkeys(families.values(), ())
+        second = first.copy()
+        for pupil, teacher in pairs:
+            first[pupil] += ((teacher, ()),) * ((teacher.node, pupil.node) not in self.descents)
+        if not self.descents:
+            return first
+        biased = {descendant for descendant, _ in self.descents}
+        for pupil, teacher in pairs:
+            second[pupil] += ((teacher, first[teacher] if teacher.node in biased else ()),)
+        return second
+
+
+def evidence(work: Workspace, linked: Linked) -> float:
+    """The nats gained over independent noises: within groups, if rows come in any, and between them.
+
+    At each level it is -(n - 4)/2 log|Σ|, less ½ (1 + log n) a link, as in Jeffreys' Bayes factor. Σ is the fitted
+    correlation. On a forest, |Σ| = Π (1 - r²) over the links. Coarse values blur r, which gives a lower bound; so
+    along a spanning forest, their links gain what their exact chances say.
+    """
+    families, links = linked.component.families, linked.component.local_links
+    joints = [fit_jointly(work, *member) for member in linked.teachers().items()]
+    nats = sum(joint.nats for joint in joints)
+    for level in range(1 + len(work.table.groupings)):
+        found = [fit_mechanism(work, f).scores[level] for f in families] if level else [j.scores for j in joints]
+        scores = {place: noise for place, noise in enumerate(found) if noise is not None}
+        if not (present := [(a, b) for a, b in links if a in scores and b in scores]):
+            continue
+        rows = len(scores[present[0][0]])
+        coarse = {place for place in scores if not level and is_coarse(work, families[place])}
+        each = [
+            _coarse_link(work, families[a], families[b])
+            if a in coarse or b in coarse
+            else _gain(SHRINK * float(scores[a] @ scores[b]) / rows)
+            for a, b in present
+        ]
+        total = sum(each)
+        if len(forest := _spanning_forest(present, each)) < len(present):
+            blurs = [
+                fit_mechanism(work, f).sharpness ** 0.5 if place in coarse else 1 for place, f in enumerate(families)
+            ]
+            sample = correlations(
+                np.array([blur * scores.get(place, np.zeros(rows)) for place, blur in enumerate(blurs)], float), SHRINK
+            )
+            total = float(np.linalg.slogdet(fit_precision(sample, present, tolerance=1e-3))[1])
+            total += sum(each[place] - _gain(sample[present[place]]) for place in forest)
+        # Parents in common share the cost of their parameters, which each joint fit has paid in full.
+        shared = [
+            min(joints[a].parameters, joints[b].parameters) * _overlap(families[a], families[b]) for a, b in present
+        ]
+        nats += (
+            max(rows - 4, 0) * total - len(present) * (1 + log(rows)) + min(np.dot(shared, each), max(shared) * total)
+        ) / 2
+    return nats
+
+
+def _gain(correlation: float) -> float:
+    return -log1p(-correlation * correlation)
+
+
+def _spanning_forest(links: list[Pair], gains: list[float]) -> list[int]:
+    """The places of the links in the forest that gains most (Kruskal 1956)."""
+    trees, forest = dict[int, set[int]](), []
+    for place in sorted(range(len(links)), key=lambda place: -gains[place]):
+        a, b = links[place]
+        if b not in trees.get(a, ()):
+            joined = trees.get(a, {a}) | trees.get(b, {b})
+            trees.update(dict.fromkeys(joined, joined))
+            forest.append(place)
+    return forest
+
+
+def _overlap(one: Family, other: Family) -> float:
+    """The share of their parents that they have in common."""
+    return len({*one.parents} & {*other.parents}) / max(len(one.parents), len(other.parents), 1)
+
+
+@cached
+def _coarse_link(work: Workspace, a: Family, b: Family) -> float:
+    """Twice the nats a row that a link gains.
+
+    The coarser noise is z = r u + √(1 - r²) e, for u the other's expected noise, and its intervals keep their exact
+    chances. t = r / √(1 - r²) follows Newton's method.
+    """
+    coarse, fine = sorted((a, b), key=lambda family: round(fit_mechanism(work, family).sharpness, 5))
+    fit, other = fit_mechanism(work, coarse), fit_mechanism(work, fine)
+    known, bounds = np.asarray(other.scores[0])[work.table.rows_of(coarse.node)], fit.bounds.astype(float)
+    best = apart = Normals(bounds)
+    slope, step = 0.0, 0.0
+    for _ in range(MOST_STEPS):
+        gradient = known @ best.boundary_term(0) - slope / (1 + slope**2) * best.boundary_term(1).sum()
+        step = step or float(
+            np.clip(
+                gradient * (1 + slope**2) / ((known * known) @ best.information + 1), -1 - abs(slope), 1 + abs(slope)
+            )
+        )
+        if gradient * step < 0.5:
+            break
+        trial = Normals.between(sqrt(1 + (slope + step) ** 2) * bounds - (slope + step) * known)
+        slope, best, step = (
+            (slope + step, trial, 0.0) if trial.log_likelihood > best.log_likelihood else (slope, best, step / 3)
+        )
+    return 2 * (best.log_likelihood - apart.log_likelihood) / work.table.rows

@@ -1,0 +1,86 @@
+"""A graph's mechanisms and the dependence of their noises, on numbered nodes. Rows are arrays of all the columns."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from cgsearch.graphs.structure import Nodes, Pair, Structure, reach
+from cgsearch.models.dependence import Dependence, Linked
+from cgsearch.models.joint import Shifted, jointly_fitted
+from cgsearch.models.mechanisms import Mechanism, fit_mechanism
+from cgsearch.models.mechanisms.categories import Categorical
+from cgsearch.models.mechanisms.numbers import Numeric
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.arrays import Array
+from cgsearch.support.storing import stored_as
+
+Setting = Mapping[int, float | Array]
+"""The values that some nodes are set to: one for all rows, or one for each."""
+
+
+@dataclass(frozen=True, eq=False)
+class Equations:
+    parents: tuple[Nodes, ...]
+    mechanisms: tuple[Annotated[Mechanism | None, stored_as(Numeric | Categorical | Shifted | None)], ...]
+    """None for an input, whose values must be given."""
+    dependences: tuple[Dependence, ...]
+    """One for each connected set of noises."""
+
+    @classmethod
+    def fit(cls, work: Workspace, graph: Structure) -> Self:
+        nodes = [node for node in range(graph.size) if node not in work.table.inputs]
+        mechanisms: dict[int, Mechanism] = {node: fit_mechanism(work, graph.family(node)).mechanism for node in nodes}
+        dependences = []
+        for component in graph.components(nodes):
+            for family, teachers in Linked.of(graph, component).teachers().items():
+                mechanisms[family.node] = jointly_fitted(work, family, teachers)
+            dependences.append(Dependence.fit(work.table, component, mechanisms))
+        return cls(graph.parents, tuple(map(mechanisms.get, range(graph.size))), tuple(dependences))
+
+    def sample(self, count: int, rng: Generator, do: Setting) -> Array:
+        """A node that is set loses its parents and its noise. The other noises keep their joint distribution."""
+        noises = rng.standard_normal((len(self.parents), count))
+        for dependence in self.dependences:
+            noises[list(dependence.nodes)] = dependence.mixing @ noises[list(dependence.nodes)]
+        return self.propagate(np.zeros((count, len(self.parents))), noises, do, set(range(len(self.parents))))
+
+    def counterfactual(self, rows: Array, do: Setting) -> Array:
+        """Each row with the noises that it had. Where a value allows an interval of them, their mean is taken."""
+        noises = np.zeros(rows.shape[::-1])
+        for nodes, expected, _ in self._abduct(rows):
+            noises[list(nodes)] = expected
+        children = Structure.of(len(self.parents), self.arrows).children
+        return self.propagate(rows, noises, do, reach(do, children))
+
+    def log_likelihood(self, rows: Array) -> Array:
+        """Of each row, given its inputs."""
+        total = sum((chances for _, _, chances in self._abduct(rows)), np.zeros(len(rows)))
+        for mechanism in filter(None, self.mechanisms):
+            total += mechanism.log_unit(rows)
+        return total
+
+    def propagate(self, rows: Array, noises: Array, do: Setting, changed: set[int]) -> Array:
+        """The rows with the `changed` nodes computed anew, in causal order."""
+        rows = np.array(rows, float, order="F")
+        for node in TopologicalSorter(dict(enumerate(self.parents))).static_order():
+            if node in do:
+                rows[:, node] = do[node]
+            elif node in changed and (mechanism := self.mechanisms[node]):
+                rows[:, node] = mechanism.value(rows, noises[node])
+        return rows
+
+    @property
+    def arrows(self) -> list[Pair]:
+        return [(parent, node) for node, parents in enumerate(self.parents) for parent in parents]
+
+    def _abduct(self, rows: Array) -> Iterator[tuple[Nodes, Array, Array]]:
+        """For each connected set: its nodes, their expected noises, and the log chance of their intervals."""
+        normals = {node: mechanism.noise(rows) for node, mechanism in enumerate(self.mechanisms) if mechanism}
+        for dependence in self.dependences:
+            yield dependence.nodes, *dependence.weigh([normals.pop(node) for node in dependence.nodes])
+        for node, own in normals.items():
+            yield (node,), own.means, np.log(own.masses)

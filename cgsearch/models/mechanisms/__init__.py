@@ -1,0 +1,17 @@
+"""One node given its parents: the one model that is scored, checked, drawn and sampled."""
+
+from cgsearch.errors import UserError
+from cgsearch.graphs.structure import Family
+from cgsearch.models.mechanisms.base import Fitted, Mechanism
+from cgsearch.models.mechanisms.categories import fit_categories
+from cgsearch.models.mechanisms.numbers import fit_numbers
+from cgsearch.models.workspace import Workspace, cached
+
+__all__ = ["Fitted", "Mechanism", "fit_mechanism"]
+
+
+@cached
+def fit_mechanism(work: Workspace, family: Family) -> Fitted:
+    if work.regressor.residuals == "split":
+        raise UserError("The score 'evidence' needs an error for every row. Use cross-fitted residuals, not split.")
+    return (fit_categories if work.table.levels[family.node] else fit_numbers)(work, family)

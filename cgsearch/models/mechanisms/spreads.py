@@ -1,0 +1,79 @@
+"""Errors whose size depends on the parents."""
+
+from dataclasses import dataclass
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from cgsearch.graphs.structure import Nodes
+from cgsearch.models.functions import Sum
+from cgsearch.models.mechanisms.groups import Carry, Design
+from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, weighted_sum
+from cgsearch.models.regressors.ridge import fit_ridge
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.arrays import Array
+from cgsearch.support.storing import Stored
+
+FUNCTIONS = 8  # of each parent, and of the fitted value
+HINT = COARSE_FUNCTIONS + 5  # the χ² at which a parent is worth a fit
+LEAST_EVIDENCE = 8.0  # nats; with less, a spread would only make up for the chance errors of the mean
+STRONG = 0.3  # the standard deviation, of a fitted value or of a log spread, that counts as varying widely
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """log s = a sum of curves in the parents, and one in the fitted value, since noise often grows with the signal."""
+
+    curves: Sum
+    waves: Stored
+
+    def __call__(self, rows: Array, fitted: Array) -> Array:
+        return np.exp(self.curves(rows) + self.waves @ _waves(fitted)[: len(self.waves)])
+
+
+class FittedSpread(NamedTuple):
+    spread: Spread
+    values: Array
+    cost: float
+
+
+def fit_spread(work: Workspace, design: Design, parents: Nodes, errors: Array, fitted: Array) -> FittedSpread | None:
+    """A smooth fit to log|e|; None where one size serves all rows."""
+    parents, rows, size = design.varying(parents), design.rows, _log_size(errors)
+    if design.groupings:  # or a parent might learn each group's size by heart
+        size = Carry.fit(design.directions(), size)(size)
+    total, single = float(size @ size), size.astype(np.float32)
+    hints = [np.square(coarse_basis(work, parent)[:, rows] @ single).sum() for parent in parents]
+    parts = [
+        basis(work, parent).first(FUNCTIONS) for parent, hint in zip(parents, hints, strict=True) if hint > HINT * total
+    ]
+    if not parts:
+        return None
+    blocks = [part.values[:, rows] for part in parts]
+    if len(parents) > 1 and fitted.std() > STRONG and not design.groupings:
+        blocks.append(_waves(fitted))
+    features, sizes = np.concatenate(blocks, dtype=np.float32), list(map(len, blocks))
+    features -= (means := features.mean(axis=1, keepdims=True))
+    ridge = fit_ridge(features, size, sizes, updates=2)
+    logs = ridge.weights @ features
+    if len(size) / 2 * log(total / np.square(size - logs).sum()) - ridge.cost < LEAST_EVIDENCE:
+        return None
+    if logs.std() > STRONG and not design.groupings:  # the softening has hidden how small the smallest errors are
+        ridge = fit_ridge(features, logs + _log_size(errors * np.exp(-logs)), sizes, 1, ridge.ridges)
+        logs = ridge.weights @ features
+    curves = weighted_sum(parts, ridge.weights, -ridge.weights @ means[:, 0])
+    spread = Spread(curves, ridge.weights[sum(sizes[: len(parts)]) :])
+    return FittedSpread(spread, np.exp(logs.astype(float)), ridge.cost + len(sizes))
+
+
+def _log_size(errors: Array) -> Array:
+    """log|e|, centred, and softened near zero, where it is all noise. The factor 1.15 restores its slope in log s."""
+    size = np.log(errors * errors + 0.05 * (np.abs(errors).sum() / len(errors)) ** 2 + 1e-300)
+    return (size - size.sum() / len(size)) * (1.15 / 2)
+
+
+def _waves(fitted: Array) -> Array:
+    """cos(kπu) / k², for u the fitted value squeezed into (0, 1)."""
+    orders = np.arange(1, FUNCTIONS + 1, dtype=np.float32)[:, None]
+    return np.cos(orders * (np.pi / 2 + np.arctan(fitted)).astype(np.float32)) / orders**2

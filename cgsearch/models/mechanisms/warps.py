@@ -1,0 +1,122 @@
+"""The scales on which a column of numbers may be fitted, and the interval that each value stands for."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from cgsearch.models.mechanisms.noise import parameter_cost
+from cgsearch.models.workspace import Workspace, cached
+from cgsearch.support.arrays import Array
+from cgsearch.support.ramps import Ramp, taming
+from cgsearch.support.storing import Stored
+
+FINEST = 0.01  # of the central half's span: no value is taken as more exact, so an exact relation has a finite score
+COMMON = 1 / 200  # the share of rows from which a value has a cell of its own
+HEAP = 0.2  # and from which it may have any chance at all
+SKEWED = 1.0  # the skewness from which a logarithm is tried
+QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])  # the knots of a free warp, beside the heaps' edges
+OPEN = 1e4  # standard deviations, for a cell without an end
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A common value stands for all that is nearer to it than to another, and at either end for all beyond."""
+
+    common: Stored
+    edges: Stored
+    """The lower and the upper edges of their cells. An open end is written as the value itself."""
+    step: float
+    """What the column is rounded to: the width of the other values' cells."""
+
+    def find(self, values: Array) -> tuple[Array, Array]:
+        """Which values are common, and their places in `common`."""
+        found = np.isin(values, self.common)
+        return found, self.common.searchsorted(values[found])
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    """A rising map g from a column, or from its logarithm, to values of about unit variance."""
+
+    ramp: Ramp
+    cells: Cells
+    finest: float
+    floor: float | None = None
+    """With a logarithm, the least value that it is taken of."""
+
+    def __call__(self, values: Array) -> Array:
+        return self.ramp(values if self.floor is None else np.log(np.maximum(values, self.floor)))
+
+    def intervals(self, values: Array) -> tuple[Array, Array]:
+        """The bounds of each value's cell under g, and what turns its log chance into a log density."""
+        if self.floor is None:
+            slopes = self.ramp.slope(values)
+        else:
+            slopes = self.ramp.slope(np.log(lifted := np.maximum(values, self.floor))) / lifted
+        widths = np.maximum(slopes * self.cells.step, self.finest)
+        bounds, units = self(values) + np.outer([-0.5, 0.5], widths), np.log(slopes / widths)
+        found, places = self.cells.find(values)
+        bounds[:, found], units[found] = self._common_bounds()[:, places], 0
+        return bounds, units
+
+    def inverse(self, warped: Array) -> Array:
+        """The values whose cells these fall in."""
+        values, cells = self.ramp.inverse(warped), self.cells
+        if self.floor is not None:
+            values = np.exp(np.minimum(values, 700))
+        if not len(cells.common):
+            return values
+        lower, upper = self._common_bounds()
+        places = np.minimum(upper.searchsorted(warped), len(upper) - 1)
+        return np.where((lower[places] <= warped) & (warped <= upper[places]), cells.common[places], values)
+
+    def _common_bounds(self) -> Array:
+        edges, common = self.cells.edges.reshape(2, -1), self.cells.common
+        return np.where(edges == common, [[-OPEN], [OPEN]], self(edges))
+
+
+class Target(NamedTuple):
+    """A column under one warp, on the rows that count."""
+
+    warp: Warp
+    values: Array
+    bounds: Array
+    nats: float
+    """Σ log unit, less the warp's own Occam factor."""
+
+
+@cached
+def targets(work: Workspace, node: int) -> tuple[Target, ...]:
+    """The column as it is; its logarithm, if it is skewed and not negative; and a free warp, if it has heaps.
+
+    The free warp is an ordinal probit: it puts the edges of the heaps, and some quantiles, at their normal scores.
+    """
+    column = work.table.column(node)[work.table.rows_of(node)]
+    distinct, counts = np.unique(column, return_counts=True)
+    edges = np.r_[distinct[0], (distinct[1:] + distinct[:-1]) / 2, distinct[-1]]
+    common = np.flatnonzero(counts >= max(3, COMMON * len(column)))
+    step = float(np.diff(distinct).min()) if len(distinct) > 1 else 0.0
+    cells = Cells(distinct[common], np.array([edges[common], edges[common + 1]]), step)
+
+    def target(ramp: Ramp, floor: float | None = None, cost: float = 0.0) -> Target:
+        values = Warp(ramp, cells, 0, floor)(column)
+        low, high = np.quantile(np.unique(values), [0.25, 0.75])
+        warp = Warp(ramp, cells, FINEST * min(float(high - low) or 1.0, 1.0), floor)
+        bounds, units = warp.intervals(column)
+        return Target(warp, values, bounds, float(units.sum()) - cost)
+
+    found = [target(taming(column).standardising(column))]
+    if len(distinct) < 3:
+        return tuple(found)
+    if distinct[0] >= 0 and np.mean(found[0].values ** 3) > SKEWED:
+        logs = np.log(np.maximum(column, floor := float(distinct[0] or distinct[1] / 4)))
+        found.append(target(taming(logs).standardising(logs), floor / 2 if distinct[0] else floor))
+    if counts.max() >= HEAP * len(column):
+        heaps = np.flatnonzero(counts >= max(3, 4 * COMMON * len(column)))
+        shares = np.r_[counts[0] / 2, counts.cumsum()[:-1], len(column) - counts[-1] / 2] / len(column)
+        knots = np.unique(np.r_[0, len(distinct), heaps, heaps + 1, shares[:-1].searchsorted(QUANTILES)])
+        cost = parameter_cost(max(len(knots) - 4, 0), len(column))
+        found.append(target(Ramp(edges[knots], ndtri(shares[knots])), cost=cost))
+    return tuple(found)

@@ -1,0 +1,119 @@
+"""Generalised least squares on a regressor's features."""
+
+from collections.abc import Callable
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dpotrs
+
+from cgsearch.graphs.structure import Nodes
+from cgsearch.models.functions import Axis, Sum
+from cgsearch.models.regressors.basis import Features, weighted_sum
+from cgsearch.models.regressors.ridge import Ridge, fit_ridge
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.arrays import Array
+from cgsearch.tables.table import ALL_ROWS, Rows
+
+
+class Solution(NamedTuple):
+    fitted: Array
+    parts: list[Features]
+    features: Array
+    """Those of the parts on the rows that count, whitened."""
+    ridge: Ridge
+    level: float
+    information: float
+    """The mean precision that the fit took a row to have."""
+
+    @property
+    def function(self) -> Sum:
+        return weighted_sum(self.parts, self.ridge.weights, self.level)
+
+    @property
+    def bend(self) -> float:
+        """About the nats that it gains by curves and surfaces, beyond what their parameters would by chance."""
+        straight = [
+            isinstance(part.source, Axis) * part.sizes[0] > place
+            for part in self.parts
+            for place in range(len(part.values))
+        ]
+        gains = np.square(self.ridge.weights * self.ridge.root.diagonal()) / (2 * self.ridge.variance)
+        return float(gains.sum() - gains[straight].sum()) - (self.ridge.parameters - sum(straight)) / 2
+
+    def unwhitened(self, rows: Rows) -> Array:
+        """f on these rows of the table."""
+        return self.level + self.ridge.weights @ _stacked(self.parts, rows, len(self.fitted)).astype(float)
+
+    def promise(self, slopes: Array, information: float) -> float:
+        """½ gᵀH⁻¹g: what a Newton step would gain, given the slopes of the rows' log-likelihoods in the fit."""
+        ridge = self.ridge
+        gradient = self.features @ (slopes - slopes.mean()).astype(np.float32)
+        gradient = gradient - ridge.ridges * ridge.weights / ridge.variance
+        return (
+            float(gradient @ dpotrs(ridge.root, gradient, lower=1)[0])
+            * ridge.variance
+            / 2
+            * self.information
+            / information
+        )
+
+
+class Solver(NamedTuple):
+    """Regresses targets on some parents, over the rows that count."""
+
+    work: Workspace
+    parents: Nodes
+    rows: Rows = ALL_ROWS
+    whiten: Callable[[Array], Array] | None = None
+    """A linear map along the last axis that makes the rows independent. Targets and fits are of whitened rows."""
+
+    def solve(self, target: Array, precision: Array | None = None, start: Solution | None = None) -> Solution:
+        """The fit to the regressor's features, and to its further ones where they add to the evidence.
+
+        `precision` is 1 / each row's variance. By default they have one variance, which is learnt.
+        """
+        regressor, work = self.work.regressor, self.work
+        first = regressor.features(work, self.parents) or []
+        best = self._fit(start.parts if start else first, target, precision, start)
+        if len(best.parts) > len(first):
+            return best
+        errors = target - best.fitted
+        slopes = errors if precision is None else errors * precision
+        if more := regressor.further_features(work, self.parents, slopes, self.rows):
+            joint = self._fit([*first, more], target, precision, best)
+            left = target - joint.fitted
+            if precision is None:
+                gain = len(target) / 2 * log((errors @ errors + 1e-300) / (left @ left + 1e-300))
+            else:
+                gain = (errors * errors - left * left) @ precision / 2
+            if gain > joint.ridge.cost - best.ridge.cost:
+                return joint
+        return best
+
+    def _fit(self, parts: list[Features], target: Array, precision: Array | None, start: Solution | None) -> Solution:
+        features = _stacked(parts, self.rows, len(target))
+        sizes, updates = [size for part in parts for size in part.sizes], 2 if start else 4
+        known = start and start.ridge.ridges / (1 if precision is None else start.ridge.variance)
+        if precision is None and self.rows is ALL_ROWS and not self.whiten:  # the features are centred already
+            level = float(target.sum()) / len(target)
+            ridge = fit_ridge(features, target - level, sizes, updates, known)
+            return Solution(
+                ridge.weights @ features + np.float64(level), parts, features, ridge, level, 1 / ridge.variance
+            )
+        ones, weights = np.ones(len(target), np.float32), np.ones(len(target)) if precision is None else precision
+        if self.whiten:
+            ones, features = self.whiten(ones), self.whiten(features)
+        shares, roots = weights * ones / (weights @ (ones * ones)), np.sqrt(weights).astype(np.float32)
+        means, level = features @ shares.astype(np.float32), float(target @ shares)
+        white = (features - means[:, None] * ones) * roots
+        ridge = fit_ridge(
+            white, (target - level * ones) * roots, sizes, updates, known, None if precision is None else 1
+        )
+        level -= float(ridge.weights @ means)
+        fitted = ridge.weights @ features + np.float64(level) * ones
+        return Solution(fitted, parts, features, ridge, level, float(weights.mean()) / ridge.variance)
+
+
+def _stacked(parts: list[Features], rows: Rows, count: int) -> Array:
+    return np.concatenate([part.values[:, rows] for part in parts]) if parts else np.empty((0, count), np.float32)

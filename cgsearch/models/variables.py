@@ -1,0 +1,66 @@
+"""Between a column's own units and labels, and the numbers that a model works on."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cgsearch.errors import UserError, unknown
+from cgsearch.support.arrays import Array
+
+TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    levels: tuple[str, ...] = ()
+    """A category's labels."""
+    exponent: int = 0
+    """The user's numbers are the model's times 2 to this power."""
+    whole: bool = False
+    """Whether they are all whole."""
+
+    def encode(self, values: Iterable[Any]) -> Array:
+        import pandas as pd
+
+        cells = pd.Series(values)
+        if cells.isna().any():
+            raise UserError(f"The column {self.name!r} has a blank.")
+        if self.levels:
+            places, distinct = pd.factorize(cells)
+            return np.array([self._code(value) for value in distinct], float)[places]
+        numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float)
+        if not (finite := np.isfinite(numbers)).all():
+            raise UserError(f"The column {self.name!r} holds numbers, and {str(cells[~finite].iloc[0])!r} is none.")
+        return np.ldexp(numbers, -self.exponent)
+
+    def decode(self, values: Array) -> Array:
+        """Labels that are all numbers, or True and False, come back as such."""
+        if not self.levels:
+            return np.ldexp(values.round() + 0.0 if self.whole else values, self.exponent)
+        labels, meanings = np.array(self.levels, object), [_meaning(level) for level in self.levels]
+        if {level.casefold() for level in self.levels} == TRUTHS.keys():
+            labels = np.array(meanings, bool)
+        elif all(
+            isinstance(meaning, float) and f"{meaning:.15g}" == level
+            for meaning, level in zip(meanings, self.levels, strict=True)
+        ):
+            labels = np.array(meanings, int if all(float(meaning).is_integer() for meaning in meanings) else float)
+        return labels[values.astype(np.intp)]
+
+    def _code(self, value: Any) -> int:
+        if (text := str(value).strip()) in self.levels:
+            return self.levels.index(text)
+        if (meaning := _meaning(text)) in (meanings := [_meaning(level) for level in self.levels]):
+            return meanings.index(meaning)
+        raise unknown(f"value of {self.name!r},", text, self.levels)
+
+
+def _meaning(text: str) -> float | str:
+    """The same for 1, 1.0 and True."""
+    with suppress(ValueError):
+        return float(text)
+    return TRUTHS.get(text.casefold(), text)

@@ -1,0 +1,87 @@
+"""The default score."""
+
+from collections.abc import Collection, Hashable
+from math import fsum, log
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from cgsearch.graphs.structure import Family, Pair, Structure
+from cgsearch.models import dependence
+from cgsearch.models.dependence import Linked
+from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.regressors.ridge import TUNING
+from cgsearch.models.workspace import Workspace
+from cgsearch.scores import screening
+from cgsearch.scores.base import DECISIVE, Prospects, Score
+from cgsearch.scores.prior import Edges, edge_count_prior, flag_price, stakes
+from cgsearch.support.arrays import Array
+from cgsearch.tables.table import Table
+
+
+class Evidence(Score):
+    """The log posterior odds of a graph against the one without edges, in nats, with errors of any shape."""
+
+    name = "evidence"
+    knows_groups = True
+
+    penalty: float = Field(1.0, ge=0)
+    """What an edge costs in nats, beside its fit's Occam factor and the prior on the number of edges."""
+    least_gain: float = Field(0.007, ge=0)
+    """The nats for each row that an edge must gain, so that more rows do not turn a slight misfit into edges."""
+    max_rows: int = Field(50_000, ge=100)
+    """Score a random sample of this many rows from a longer table."""
+
+    def rows_used(self, table: Table) -> int:
+        return min(table.rows, self.max_rows)
+
+    def terms(self, graph: Structure, nodes: Collection[int]) -> list[Hashable]:
+        linked = [Linked.of(graph, component) for component in graph.components(nodes)]
+        return [*map(graph.family, nodes), *linked, Edges(graph.edge_count)]
+
+    def value(self, work: Workspace, term: Any) -> float:
+        return edge_count_prior(work.table, term.number) if isinstance(term, Edges) else super().value(work, term)
+
+    def family(self, work: Workspace, family: Family) -> float:
+        if not family.parents:
+            return 0.0
+        gain = fit_mechanism(work, family).nats - fit_mechanism(work, Family(family.node, ())).nats
+        return gain - fsum(self.prices(work, family.node)[list(family.parents)])
+
+    def component(self, work: Workspace, component: Any) -> float:
+        families = {family.node: family for family in component.component.families}
+        prices = (
+            self.prices(work, a)[b] + flag_price(work, families[a], families[b]) for a, b in component.component.links
+        )
+        return dependence.evidence(work, component) - fsum(prices)
+
+    def prices(self, work: Workspace, node: int) -> Array:
+        """Of an edge to each other node: the penalty, raised until all that it pays reaches the least gain."""
+        floors = self.least_gain * np.minimum(stakes(work), stakes(work)[node])
+        return np.maximum(self.penalty, floors - _usual_cost(work.table))
+
+    def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
+        return max(DECISIVE, 0.075 * evidence)
+
+    def parent_prospects(self, work: Workspace, family: Family) -> Prospects:
+        if family.node in work.table.inputs:
+            return []
+        fit, prices = fit_mechanism(work, family), self.prices(work, family.node) + _usual_cost(work.table)
+        tabular = bool(work.table.levels[family.node]) and not fit.curved
+        return screening.parent_prospects(work, family, fit.scores, prices - TUNING / 2 * tabular, fit.surprises)
+
+    def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair]:
+        table, found = work.table, set[Pair]()
+        fits = {node: fit_mechanism(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
+        for level in range(1 + len(table.groupings)):
+            if nodes := [node for node, fit in fits.items() if fit.scores[level] is not None]:
+                prices = np.array([self.prices(work, node)[node] for node in nodes]) + _usual_cost(table)
+                pairs = screening.link_prospects(np.array([fits[node].scores[level] for node in nodes]), prices / 1.6)
+                found.update((nodes[a], nodes[b]) for a, b in pairs)
+        return sorted(found)
+
+
+def _usual_cost(table: Table) -> float:
+    """What an edge of a sparse graph pays beside its price and its parameters."""
+    return log(table.size) + TUNING
