@@ -8,6 +8,7 @@ from typing import Any
 from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.knowledge import load_knowledge
+from cgsearch.graphs.structure import FORWARD, LINK
 from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.search.strategies.base import Strategy
 from cgsearch.settings import Settings
@@ -32,7 +33,10 @@ def plan_search(data: Any, settings: Settings) -> Plan:
     parts = settings.parts()
     knowledge = load_knowledge(settings.knowledge)
     prepared = prepare(data, **settings.table_options())
-    domain = Domain(parts.space, prepared.table.size, knowledge.rules(prepared, parts.space))
+    size, rules = prepared.table.size, knowledge.rules(prepared, parts.space)
+    if prepared.table.inputs:
+        rules = rules.narrowed(size, [(range(size), prepared.table.inputs, FORWARD | LINK)])
+    domain = Domain(parts.space, size, rules)
     parts.strategy.check(domain)
     problem = pose(prepared.table, settings)
     prepared = announce(prepared, problem, knowledge.notices(prepared))

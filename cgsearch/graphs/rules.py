@@ -38,6 +38,13 @@ class Rules:
             needed[b, a] = mirrored(needed[a, b])
         return cls(tuple(map(bytes, banned)) if banned.any() else (), dict(sorted(needed.items())), max_parents)
 
+    def narrowed(self, size: int, forbidden: Iterable[Block] = (), required: Iterable[Move] = ()) -> Self:
+        """These rules and some more, on `size` nodes. Nodes past those that the rules know start without any."""
+        known = np.array([list(row) for row in self.forbidden], int).reshape(len(self.forbidden), len(self.forbidden))
+        blocks = [([a], np.flatnonzero(row & mark), mark) for a, row in enumerate(known) for mark in (FORWARD, LINK)]
+        moves = [Move(*pair, marks) for pair, marks in self.required.items()]
+        return self.of(size, [*blocks, *forbidden], [*moves, *required], self.max_parents)
+
     def allow(self, a: int, b: int, marks: int) -> bool:
         if self.forbidden and marks & self.forbidden[a][b]:
             return False
