@@ -64,6 +64,11 @@ class Result:
         return exports.to_frame(self.record)
 
     @property
+    def probabilities(self) -> "pd.DataFrame":
+        """One row for each edge that has any probability to speak of, in the best graph or not."""
+        return exports.probabilities_frame(self.record)
+
+    @property
     def check(self) -> Check | None:
         """The model check, with its `nodes` and `failures`. None if the run was cut short."""
         return self.record.check

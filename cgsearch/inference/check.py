@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cgsearch.graphs.structure import Structure
+from cgsearch.graphs.structure import Structure, reach
 from cgsearch.inference.curves import describe_fit
 from cgsearch.inference.independence import LEAST_ROWS, worst_tests
-from cgsearch.inference.record import Check, NodeCheck, NodeFit
+from cgsearch.inference.record import Check, Faint, NodeCheck, NodeFit
 from cgsearch.models.equations import Equations
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals
@@ -14,6 +14,8 @@ from cgsearch.support.arrays import Array
 
 LEVEL = 0.05
 MOST_ROWS = 1000  # more would cost time, and would find misfits too slight to matter
+SURE = 8.0  # nats, beside the log of the number of pairs
+FAINT = 0.2  # a stronger correlation is a misfit, which the check reports
 ALL_POINTS = 20_000  # in the charts of one report
 
 
@@ -46,6 +48,26 @@ def check_model(work: Workspace, graph: Structure, equations: Equations) -> tupl
         for test in [worst.get(node)]
     ]
     return Check(rows=table.rows, level=LEVEL, nodes=nodes), [fit.charts for fit in fits.values()]
+
+
+def faint_dependences(work: Workspace, graph: Structure) -> list[Faint]:
+    """The pairs without an edge whose noises are correlated beyond doubt, the strongest first.
+
+    Noises that a path of links joins are correlated by the model.
+    """
+    table = work.table
+    fits = {node: fit_mechanism(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
+    noises = {node: fit.scores[0] for node, fit in fits.items() if fit.scores[0] is not None}
+    nodes, matrix = list(noises), np.array(list(noises.values())).reshape(len(noises), table.rows)
+    products, squares = (matrix @ matrix.T).astype(float), matrix * matrix
+    sure = np.triu(products**2 > 2 * (SURE + 2 * np.log(table.size)) * (squares @ squares.T + 1e-9), 1)
+    found = [
+        Faint(source=table.names[a], target=table.names[b], correlation=products[i, j] / table.rows)
+        for i, j in np.argwhere(sure)
+        for a, b in [(nodes[i], nodes[j])]
+        if not graph.marks(a, b) and b not in reach([a], graph.neighbours) and abs(products[i, j]) < FAINT * table.rows
+    ]
+    return sorted(found, key=lambda faint: -round(abs(faint.correlation), 6))
 
 
 def _noise(work: Workspace, graph: Structure, equations: Equations, node: int) -> Array:

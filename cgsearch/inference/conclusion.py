@@ -7,12 +7,11 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 from cgsearch.execution.base import Worker
-from cgsearch.graphs.rules import Rules
-from cgsearch.graphs.structure import FORWARD, LINK, Structure
-from cgsearch.inference.check import check_model
-from cgsearch.inference.edges import KINDS, WeighedEdge, weigh_edges
+from cgsearch.graphs.structure import Structure
+from cgsearch.inference.check import check_model, faint_dependences
+from cgsearch.inference.edges import bare, possibilities, unweighed, weigh_edges
 from cgsearch.inference.fitting import fit_model, for_mechanisms
-from cgsearch.inference.record import BareEdge, Edge, NodeFit, RankedGraph, Reading, Record
+from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibility, RankedGraph, Reading, Record
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.tables import Prepared
@@ -31,26 +30,30 @@ def conclude(
     problem, names = worker.problem, worker.problem.table.names
     ranking, trace, counts = list(engine.ranking.entries), list(engine.trace), engine.counts()  # of the search alone
     graph, score = ranking[0]
-    weighed = [WeighedEdge(a, b, KINDS[mark], None, None, False) for a, b, mark in graph.edges]
-    model, check, fits = None, None, list[NodeFit]()
+    edges = [unweighed(edge, names, engine.domain.rules) for edge in graph.edges]
+    model, check, fits, probabilities, faint = None, None, list[NodeFit](), list[Possibility](), list[Faint]()
     if finished:
         try:
-            weighed = weigh_edges(engine, graph)
             work = for_mechanisms(worker.workspace(problem.table.rows))
             model = fit_model(work, graph, prepared)
             check, fits = check_model(work, graph, model.equations)
+            failed = [failure.node for failure in check.failures] if check else []
+            edges, ways = weigh_edges(engine, graph, names, failed, prepared.determined)
+            probabilities = possibilities(ways, names) if engine.has_likelihood else []
+            faint = faint_dependences(work, graph)
         except (TimeIsUp, KeyboardInterrupt):
-            finished = False
+            finished, model, check, fits = False, None, None, []
     stored, notices = model and model.to_data(), prepared.notices
     if model and not stored:
         logging.getLogger(__name__).warning(UNSTORABLE)
         notices = [*notices, UNSTORABLE]
-    edges = [_named(edge, names, engine.domain.rules, prepared.determined) for edge in weighed]
     record = Record(
         nodes=list(prepared.nodes),
         score=score,
         edges=sorted(edges, key=_solid_first),
         ranking=[RankedGraph(score=entry.score, edges=bare_edges(entry.graph, names)) for entry in ranking],
+        probabilities=probabilities,
+        faint=faint,
         finished=finished,
         settings=dict(settings),
         seed=problem.seed,
@@ -68,22 +71,7 @@ def conclude(
 
 
 def bare_edges(graph: Structure, names: Sequence[str]) -> list[BareEdge]:
-    return [BareEdge(source=names[a], target=names[b], kind=KINDS[mark]) for a, b, mark in graph.edges]
-
-
-def _named(edge: WeighedEdge, names: Sequence[str], rules: Rules, determined: Sequence[Sequence[str]]) -> Edge:
-    """An exact relation fits equally well every way round, so no edge within one is decided."""
-    source, target = names[edge.source], names[edge.target]
-    required = rules.required.get((edge.source, edge.target), 0)
-    return Edge(
-        source=source,
-        target=target,
-        kind=edge.kind,
-        evidence=edge.evidence,
-        direction_evidence=edge.direction_evidence,
-        decided=edge.decided and not any(source in group and target in group for group in determined),
-        supplied=bool(required & (FORWARD if edge.kind == "directed" else LINK)),
-    )
+    return [bare(edge, names) for edge in graph.edges]
 
 
 def _solid_first(edge: Edge) -> tuple[int, float]:

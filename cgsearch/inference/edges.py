@@ -1,42 +1,64 @@
-"""How much the data say for each edge, and for its direction."""
+"""All that is said of each edge of the best graph, and of those that it might have had."""
 
-from math import inf
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Sequence
+from math import log
 
-from cgsearch.graphs.structure import FORWARD, LINK, Move, Structure
+from cgsearch.graphs.rules import Rules
+from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
+from cgsearch.inference.grounds import grounds_of, reason
+from cgsearch.inference.probabilities import Way, Ways
+from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility
 from cgsearch.search.engine import Engine
-from cgsearch.search.strategies.rivals import contest
+from cgsearch.search.strategies.rivals import DECIDED, Rival, additions, contest
 
-Kind = Literal["directed", "undirected"]
 KINDS: dict[int, Kind] = {FORWARD: "directed", LINK: "undirected"}
+NEGLIGIBLE = 0.005  # a probability that is not listed
+MISFIT_ODDS = 4.0  # at most, for a direction that rests on the shape of a model that fails its check
 
 
-class WeighedEdge(NamedTuple):
-    source: int
-    target: int
-    kind: Kind
-    evidence: float | None
-    """The score lost without the edge; None where it is required."""
-    direction_evidence: float | None
-    """The score lost in the best rival found that joins the pair in another way; None where there is no other way."""
-    decided: bool
-
-
-def weigh_edges(engine: Engine, graph: Structure) -> list[WeighedEdge]:
-    """Weigh each edge against its removal, and against the rivals that kicks lead to, equivalent graphs among them.
-
-    An edge is decided if every rival that lacks it falls clearly behind. That takes in a rival that drops it on the
-    way: an arrow may be needed only as long as another, which is itself in doubt, points as it does.
-    """
+def weigh_edges(
+    engine: Engine, graph: Structure, names: Sequence[str], failed: Collection[str], determined: Sequence[Sequence[str]]
+) -> tuple[list[Edge], Ways]:
+    """`failed` are the nodes that fail the model check, and `determined` the sets that exact relations tie."""
     evidence, rivals = contest(engine, graph)
-    doubted, direction = set[Move](), dict[Move, float]()
-    for rival in rivals:
-        for edge, margin in rival.margins.items():
-            if rival.loss < margin:
-                doubted.add(edge)
-            if rival.graph.marks(edge.a, edge.b):
-                direction[edge] = min(rival.loss, direction.get(edge, inf))
-    return [
-        WeighedEdge(edge.a, edge.b, KINDS[edge.marks], evidence.get(edge), direction.get(edge), edge not in doubted)
-        for edge in graph.edges
-    ]
+    rules, ways, edges = engine.domain.rules, Ways(graph), []
+    touching = {pair: list[Rival]() for pair in graph.pairs}
+    for rival in [*rivals, *additions(engine, graph)]:
+        for pair in rival.margins:
+            ways.consider(Move(*pair, rival.graph.marks(*pair)), Way(rival.log_odds(pair)))
+            touching.get(pair, []).append(rival)
+    for edge in graph.edges:
+        (a, b, mark), ends = edge, {names[edge.a], names[edge.b]}
+        lacking = [rival for rival in touching[min(a, b), max(a, b)] if not rival.graph.marks(a, b) & mark]
+        grounds, turned = grounds_of(edge, graph, rules, lacking), Move(a, b, BACKWARD)
+        if rules.allow(*turned) and any(ends <= set(group) for group in determined):
+            ways.consider(turned, Way(0.0, "an exact relation fits every way round"))
+        if grounds == "shape" and (misfits := sorted(ends.intersection(failed))):
+            ways.consider(turned, Way(log(MISFIT_ODDS), f"it rests on shape, and the model does not fit {misfits[0]}"))
+        decided = (probability := ways.probability(edge)) >= DECIDED
+        weighed = {
+            "evidence": evidence.get(edge),
+            "direction_evidence": min((rival.loss for rival in lacking if rival.graph.marks(a, b)), default=None),
+            "decided": decided,
+            "probability": probability if engine.has_likelihood else None,
+            "grounds": grounds if decided else "",
+            "reason": "" if decided else reason(edge, ways, names),
+        }
+        edges.append(unweighed(edge, names, rules).model_copy(update=weighed))
+    return edges, ways
+
+
+def possibilities(ways: Ways, names: Sequence[str]) -> list[Possibility]:
+    """Each edge that has any probability to speak of, the most probable first."""
+    edges = (edge for a, b in ways.pairs for edge in (Move(a, b, FORWARD), Move(b, a, FORWARD), Move(a, b, LINK)))
+    rated = sorted(((ways.probability(edge), edge) for edge in edges), key=lambda each: -round(each[0], 6))
+    return [Possibility(**dict(bare(edge, names)), probability=chance) for chance, edge in rated if chance > NEGLIGIBLE]
+
+
+def unweighed(edge: Move, names: Sequence[str], rules: Rules) -> Edge:
+    supplied = bool(rules.required.get((edge.a, edge.b), 0) & edge.marks)
+    return Edge(**dict(bare(edge, names)), evidence=None, direction_evidence=None, decided=False, supplied=supplied)
+
+
+def bare(edge: Move, names: Sequence[str]) -> BareEdge:
+    return BareEdge(source=names[edge.a], target=names[edge.b], kind=KINDS[edge.marks])

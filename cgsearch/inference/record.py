@@ -13,6 +13,7 @@ LARGEST_FILE = 2**28
 
 Kind = Literal["directed", "undirected"]
 Reading = Literal["supplied", "cause", "dependent errors", "undecided"]
+Grounds = Literal["knowledge", "time", "experiment", "collider", "shape", ""]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -37,6 +38,10 @@ class Edge(BareEdge):
     """Required by the user's knowledge."""
     probability: Share | None = None
     """Of the edge as marked. None if the score gives no probabilities."""
+    grounds: Grounds = ""
+    """What the direction of a decided arrow rests on."""
+    reason: str = ""
+    """Why an edge is undecided."""
 
     @property
     def reading(self) -> Reading:
@@ -46,6 +51,19 @@ class Edge(BareEdge):
         if not self.decided:
             return "undecided"
         return "cause" if self.kind == "directed" else "dependent errors"
+
+
+class Possibility(BareEdge):
+    probability: Share
+
+
+class Faint(Entry):
+    """Two nodes that are surely dependent, though too faintly for an edge."""
+
+    source: str
+    target: str
+    correlation: float
+    """Of their noises."""
 
 
 class RankedGraph(Entry):
@@ -123,6 +141,9 @@ class Record(Entry):
     score: float
     edges: list[Edge]
     ranking: list[RankedGraph]
+    probabilities: list[Possibility] = []
+    """Of the best graph's edges and of others."""
+    faint: list[Faint] = []
     finished: bool = True
     """False if a time limit or Ctrl-C cut the work short."""
     settings: dict[str, Any] = {}
@@ -147,7 +168,11 @@ class Record(Entry):
         known = set(self.nodes)
         if len(known) < len(self.nodes):
             raise ValueError("a node is listed twice")
-        edges: list[BareEdge | PairFrequency] = [*self.edges, *(edge for rank in self.ranking for edge in rank.edges)]
+        edges: list[BareEdge | Faint | PairFrequency] = [
+            *self.edges,
+            *(edge for rank in self.ranking for edge in rank.edges),
+        ]
+        edges += [*self.probabilities, *self.faint]
         if self.bootstrap:
             edges += [*self.bootstrap.pairs, *self.bootstrap.consensus]
         for edge in edges:

@@ -4,10 +4,10 @@ import csv
 import logging
 import re
 from io import StringIO
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from cgsearch.errors import unknown
-from cgsearch.inference.record import Edge, Kind, Record
+from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility, Record
 from cgsearch.reports import legend
 from cgsearch.wording import listed, printable
 
@@ -34,11 +34,21 @@ def edge_rows(record: Record) -> list[dict[str, Any]]:
 
 
 def to_frame(record: Record) -> "pd.DataFrame":
+    return _frame(edge_rows(record), Edge, edge_columns(record))
+
+
+def probabilities_frame(record: Record) -> "pd.DataFrame":
+    return _frame([each.model_dump() for each in record.probabilities], Possibility, list(Possibility.model_fields))
+
+
+def _frame(rows: list[dict[str, Any]], entry: type[BareEdge], columns: list[str]) -> "pd.DataFrame":
+    """With the same types whether or not there are rows, or figures are missing."""
     import pandas as pd
 
-    columns = edge_columns(record)
-    types = dict.fromkeys(columns[3:], float) | {"decided": bool, "supplied": bool}
-    return pd.DataFrame(edge_rows(record), columns=columns).astype(types)
+    kinds = {name: field.annotation for name, field in entry.model_fields.items()}
+    words = [name for name, kind in kinds.items() if kind is str or get_origin(kind) is Literal]
+    types = {name: kinds[name] if kinds.get(name) in (bool, int) else float for name in columns if name not in words}
+    return pd.DataFrame(rows, columns=columns).astype(types)
 
 
 def to_adjacency(record: Record, kind: Kind, guess: bool) -> "pd.DataFrame":
@@ -76,7 +86,7 @@ def to_networkx(record: Record) -> "nx.MultiDiGraph":
     graph = record.graph(record.edges).to_networkx()
     for edge, row in zip(record.edges, edge_rows(record), strict=True):
         ends = row.pop("source"), row.pop("target")
-        known = {name: value for name, value in row.items() if value is not None}
+        known = {name: value for name, value in row.items() if value not in (None, "")}
         for a, b in [ends] if edge.kind == "directed" else [ends, ends[::-1]]:
             graph.edges[a, b, edge.kind].update(known, reading=edge.reading)
     return graph

@@ -63,8 +63,13 @@ def headline(record: Record) -> str:
 
 
 def unlinked(record: Record) -> list[str]:
-    joined = {name for edge in record.edges for name in (edge.source, edge.target)}
+    joined = {name for edges in (record.edges, record.faint) for e in edges for name in (e.source, e.target)}
     return [node for node in record.nodes if node not in joined]
+
+
+def faint_note(record: Record) -> str:
+    pairs = [f"{faint.source} and {faint.target} (r = {faint.correlation:.2f})" for faint in record.faint]
+    return f"Surely dependent, but too faintly for an edge: {listed(pairs)}."
 
 
 def frequencies(bootstrap: Bootstrap, edges: list[Edge]) -> list[tuple[float, float | None]]:

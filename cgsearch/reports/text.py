@@ -24,6 +24,8 @@ def _paragraphs(record: Record) -> Iterator[str]:
         yield "\n".join([*key, _wrap(legend.evidence_note(record.edges))])
         if alone := legend.unlinked(record):
             yield _wrap(f"Linked to nothing: {listed(alone)}.")
+    if record.faint:
+        yield _wrap(legend.faint_note(record))
     if record.bootstrap:
         yield "\n".join(map(_wrap, legend.bootstrap_notes(record, record.bootstrap)))
     yield _wrap(legend.verdict(record.check))

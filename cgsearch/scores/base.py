@@ -24,6 +24,9 @@ class Score(Part):
     knows_groups: ClassVar[bool] = False
     """Whether it allows for the table's `groupings`. If not, the user is told."""
 
+    is_likelihood: ClassVar[bool] = True
+    """Whether it is a log-likelihood or a log posterior. If not, edges get no probabilities."""
+
     def check(self, table: Table) -> None:
         """Raise a `UserError` if this score cannot take the table."""
 
@@ -54,7 +57,7 @@ class Score(Part):
         )
 
     def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
-        """How far every rival must fall behind before an edge with this evidence is called decided.
+        """How far a rival must fall behind for the odds against it to be nine to one, which decides an edge.
 
         `links_lost` is how many fewer undirected edges the rival has.
         """

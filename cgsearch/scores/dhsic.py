@@ -24,6 +24,7 @@ class Dhsic(NumericScore):
     """
 
     name = "dhsic"
+    is_likelihood = False
 
     dependent_errors: Literal["whiten", "regress"] = "whiten"
     """Whiten linked errors, or regress each on its neighbours' as Peña does, which rejects even the true graph."""

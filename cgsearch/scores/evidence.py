@@ -62,7 +62,7 @@ class Evidence(Score):
         return np.maximum(self.penalty, floors - _usual_cost(work.table))
 
     def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
-        return max(DECISIVE, 0.075 * evidence)
+        return max(DECISIVE, 0.075 * evidence) + TUNING * max(links_lost, 0)
 
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects:
         if family.node in work.table.inputs:

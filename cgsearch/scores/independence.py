@@ -21,6 +21,8 @@ class IndependenceScore(NumericScore):
     penalty: float = Field(8.0, ge=0, allow_inf_nan=False)
     """What each edge costs, in units of the dependence."""
 
+    is_likelihood = False
+
     def features(self, errors: Array) -> Array:
         """All that `dependence` needs to know of one residual, which comes as normal scores. It is cached."""
         raise NotImplementedError

@@ -36,6 +36,7 @@ class Engine:
         self.domain = domain
         self.rng = np.random.default_rng(problem.seed)
         self.rows = problem.table.rows
+        self.has_likelihood = problem.score.is_likelihood
         self.ranking = Ranking()
         self.trace: list[tuple[int, float]] = []
         """(graphs tried, score) at each new best."""

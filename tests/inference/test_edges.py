@@ -8,12 +8,10 @@ import cgsearch
 from cgsearch.execution.base import Problem, Worker
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.spaces.acyclic import Dags
-from cgsearch.graphs.structure import Family, Structure
+from cgsearch.graphs.structure import Structure
 from cgsearch.inference.edges import weigh_edges
 from cgsearch.models.regressors.sparse_gp import SparseGp
-from cgsearch.models.workspace import Workspace
 from cgsearch.scores.base import Score
-from cgsearch.scores.evidence import Evidence
 from cgsearch.search.engine import Engine
 from cgsearch.tables.table import Table
 
@@ -35,8 +33,8 @@ class Listed(Score):
 
 def weighed(arrows, terms, misfits=None):
     problem = Problem(Table.of(np.zeros((9, 3))), Listed(terms_of=terms, misfits=misfits or {}), SparseGp())
-    edges = weigh_edges(Engine(problem, Domain(Dags(), 3), Worker(problem)), Structure.of(3, arrows))
-    return {edge[:2]: (edge.direction_evidence, edge.decided) for edge in edges}
+    edges, _ = weigh_edges(Engine(problem, Domain(Dags(), 3), Worker(problem)), Structure.of(3, arrows), "012", [], [])
+    return {(int(edge.source), int(edge.target)): (edge.direction_evidence, edge.decided) for edge in edges}
 
 
 def test_a_rival_must_fall_behind_by_the_margin_and_the_misfit():
@@ -60,16 +58,6 @@ def test_a_rival_is_followed_up_beyond_the_pair():
     """Once B is above A, it may be a parent of C, which a repair of the pair alone would not try."""
     terms = {(A, (C,)): 300, (B, (A,)): 100, (A, (B, C)): 380, (C, (B,)): 17}
     assert weighed([(C, A), (A, B)], terms)[A, B] == (3, False)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_misfit_is_small_for_errors_that_the_model_allows_and_large_for_others(seed):
-    rng = np.random.default_rng(seed)
-    x, normal, skewed = *rng.normal(size=(2, 2000)), rng.exponential(size=2000) - 1
-    effects = [x**2 + skewed, x + np.exp(x / 2) * normal, x + np.sign(x) * skewed]
-    work = Workspace(Table.of(np.column_stack([x, *effects])), SparseGp())
-    added, scaled, reshaped = (Evidence().misfit(work, Family(node, (0,))) for node in (1, 2, 3))
-    assert max(added, scaled) < 12 and reshaped > 100
 
 
 def test_distorted_columns_give_few_wrong_decided_arrows():

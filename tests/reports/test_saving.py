@@ -19,7 +19,15 @@ def test_json_has_the_published_layout(result, tmp_path):
     assert (saved["format"], saved["nodes"], saved["score"]) == (2, list("abcdefgh"), 412.7)
     arrow = {"source": "a", "target": "b", "kind": "directed"}
     numbers = {"evidence": 960.1, "direction_evidence": 140.2}
-    assert saved["edges"][0] == {**arrow, **numbers, "decided": True, "supplied": False, "probability": None}
+    assert saved["edges"][0] == {
+        **arrow,
+        **numbers,
+        "decided": True,
+        "supplied": False,
+        "probability": None,
+        "grounds": "",
+        "reason": "",
+    }
     assert saved["ranking"][0]["edges"][0] == arrow
 
 

@@ -1,28 +1,37 @@
-"""The graphs that come closest to a given one without one of its edges, and how close is too close."""
+"""The graphs that come closest to a given one, and the odds against each."""
 
 from itertools import compress
-from math import fsum
+from math import fsum, log, log1p
 from typing import NamedTuple
 
-from cgsearch.graphs.structure import FORWARD, LINK, Move, Nodes, Structure
+from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.kicks import kicks
 from cgsearch.search.strategies.repair import Repair, follow_up, repair
 
 WITHIN_REACH = 6.0  # margins; a rival that loses more is not followed up
+DECIDED = 0.9
 
 
 class Rival(NamedTuple):
     graph: Structure
     loss: float
-    margins: dict[Move, float]
-    """For each edge that it lacks, the loss from which it casts no doubt on that edge."""
+    margins: dict[Pair, float]
+    """For each pair that it joins in another way, the loss at which the odds against that are nine to one."""
+
+    def log_odds(self, pair: Pair) -> float:
+        return log_odds(self.loss, self.margins[pair])
 
 
 class Contest(NamedTuple):
     evidence: dict[Move, float]
     """The score lost without each edge that may go."""
     rivals: list[Rival]
+
+
+def log_odds(loss: float, margin: float) -> float:
+    """Against a rival. They grow ever more slowly, since the model may be wrong however large its lead."""
+    return log(DECIDED / (1 - DECIDED)) * log1p(max(loss, 0) / max(margin, 1e-300)) / log(2)
 
 
 def contest(engine: Engine, graph: Structure) -> Contest:
@@ -38,20 +47,22 @@ def _contest(engine: Engine, graph: Structure) -> Contest:
     removals = {edge: move for edge, move in removals.items() if domain.admits(graph, move)}
     gains = engine.gains([(graph, [move]) for move in removals.values()])
     evidence = {edge: -gain for edge, gain in zip(removals, gains, strict=True)}
+    at_stake = {_pair(edge): nats for edge, nats in sorted(evidence.items(), key=lambda item: item[1])}
     misfits = engine.misfits(list(map(graph.family, range(graph.size))))
 
     def judged(climb: Repair) -> Rival:
-        other, pairs = climb.graph, {(min(move[:2]), max(move[:2])) for move in climb.moves}
+        other = climb.graph
+        pairs = sorted({pair for pair in map(_pair, climb.moves) if graph.marks(*pair) != other.marks(*pair)})
+        if not climb.kick[0].marks:  # it asks whether an edge is needed, which misfit sways far less than a direction
+            return Rival(other, -climb.gain, {pair: engine.margin(pair, 0, 0) for pair in pairs})
         links_lost = sum((b in graph.neighbours[a]) - (b in other.neighbours[a]) for a, b in pairs)
         nodes = {node for pair in pairs for node in pair}
-        misfit = fsum(misfits[node] for node in nodes if _inputs(graph, node) != _inputs(other, node))
-        edges = (edge for a, b in pairs for edge in (Move(a, b, FORWARD), Move(b, a, FORWARD), Move(a, b, LINK)))
-        lacked = [edge for edge in edges if graph.marks(*edge[:2]) & ~other.marks(*edge[:2]) & edge.marks]
-        if climb.kick[0].marks:
-            margins = {edge: engine.margin(edge[:2], evidence.get(edge, 0), links_lost) + misfit for edge in lacked}
-        else:  # it asks whether an edge is needed, which misfit sways far less than a direction
-            margins = {edge: engine.margin(edge[:2], 0, 0) for edge in lacked}
-        return Rival(other, -climb.gain, margins)
+        misfit = fsum(
+            misfits[n]
+            for n in nodes
+            if (graph.parents[n], graph.neighbours[n]) != (other.parents[n], other.neighbours[n])
+        )
+        return Rival(other, -climb.gain, {p: engine.margin(p, at_stake.get(p, 0), links_lost) + misfit for p in pairs})
 
     repairs = repair(engine, domain, graph, kicks(domain, graph))
     rivals = list(map(judged, repairs))
@@ -59,5 +70,21 @@ def _contest(engine: Engine, graph: Structure) -> Contest:
     return Contest(evidence, [*rivals, *map(judged, follow_up(engine, list(compress(repairs, near))))])
 
 
-def _inputs(graph: Structure, node: int) -> tuple[Nodes, Nodes]:
-    return graph.parents[node], graph.neighbours[node]
+def additions(engine: Engine, graph: Structure) -> list[Rival]:
+    """The graph with one more edge, wherever the score sees a prospect of one."""
+    moves = [Move(*pair, LINK) for pair in engine.link_prospects(graph) or ()]
+    for node, prospects in enumerate(engine.parent_prospects(list(map(graph.family, range(graph.size))))):
+        others = range(graph.size) if prospects is None else [other for other, _ in prospects]
+        moves += [Move(other, node, FORWARD) if other < node else Move(node, other, BACKWARD) for other in others]
+    moves = [
+        move for move in moves if move.a != move.b and not graph.marks(*move[:2]) and engine.domain.admits(graph, move)
+    ]
+    gains = engine.gains([(graph, [move]) for move in moves])
+    return [
+        Rival(graph.apply(move), -gain, {move[:2]: engine.margin(move[:2], 0, 0)})
+        for move, gain in zip(moves, gains, strict=True)
+    ]
+
+
+def _pair(move: Move) -> Pair:
+    return min(move.a, move.b), max(move.a, move.b)
