@@ -10,6 +10,7 @@ from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.knowledge import load_knowledge
 from cgsearch.graphs.structure import FORWARD, LINK
 from cgsearch.models.workspace import Cache, Workspace
+from cgsearch.search.filling import fill_blanks
 from cgsearch.search.strategies.base import Strategy
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared, prepare
@@ -49,6 +50,7 @@ def pose(table: Table, settings: Settings) -> Problem:
     score.check(table)
     table = table.take(slice(score.rows_used(table)))
     budget = int(settings.cache_mb * 2**20)
+    table = fill_blanks(table, settings.seed, budget)
     regressor = regressor.prepare(Workspace(table, regressor, settings.seed, Cache(budget)))
     return Problem(table, score, regressor, settings.seed, budget)
 

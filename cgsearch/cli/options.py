@@ -55,6 +55,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--missing", metavar="MARK,...", multiple=True, callback=column_list, help="More marks for a missing cell."
         ),
+        click.option("--blanks", type=click.Choice(["fill", "drop"]), help="Fill missing cells, or drop their rows."),
         click.option("--encoding", metavar="NAME", help="That of a text file which is not Unicode, such as cp1251."),
     ]
     for flag in reversed(flags):

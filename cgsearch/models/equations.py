@@ -13,6 +13,7 @@ from cgsearch.models.dependence import Dependence, Linked
 from cgsearch.models.joint import Shifted, jointly_fitted
 from cgsearch.models.mechanisms import Mechanism, fit_mechanism
 from cgsearch.models.mechanisms.categories import Categorical
+from cgsearch.models.mechanisms.normals import FAR, Normals
 from cgsearch.models.mechanisms.numbers import Numeric
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
@@ -51,14 +52,14 @@ class Equations:
     def counterfactual(self, rows: Array, do: Setting) -> Array:
         """Each row with the noises that it had. Where a value allows an interval of them, their mean is taken."""
         noises = np.zeros(rows.shape[::-1])
-        for nodes, expected, _ in self._abduct(rows):
+        for nodes, expected, _ in self.abduct(rows):
             noises[list(nodes)] = expected
         children = Structure.of(len(self.parents), self.arrows).children
         return self.propagate(rows, noises, do, reach(do, children))
 
     def log_likelihood(self, rows: Array) -> Array:
         """Of each row, given its inputs."""
-        total = sum((chances for _, _, chances in self._abduct(rows)), np.zeros(len(rows)))
+        total = sum((chances for _, _, chances in self.abduct(rows)), np.zeros(len(rows)))
         for mechanism in filter(None, self.mechanisms):
             total += mechanism.log_unit(rows)
         return total
@@ -66,7 +67,7 @@ class Equations:
     def propagate(self, rows: Array, noises: Array, do: Setting, changed: set[int]) -> Array:
         """The rows with the `changed` nodes computed anew, in causal order."""
         rows = np.array(rows, float, order="F")
-        for node in TopologicalSorter(dict(enumerate(self.parents))).static_order():
+        for node in self.order:
             if node in do:
                 rows[:, node] = do[node]
             elif node in changed and (mechanism := self.mechanisms[node]):
@@ -74,13 +75,28 @@ class Equations:
         return rows
 
     @property
+    def order(self) -> list[int]:
+        """The nodes, each after its parents."""
+        return list(TopologicalSorter(dict(enumerate(self.parents))).static_order())
+
+    @property
     def arrows(self) -> list[Pair]:
         return [(parent, node) for node, parents in enumerate(self.parents) for parent in parents]
 
-    def _abduct(self, rows: Array) -> Iterator[tuple[Nodes, Array, Array]]:
-        """For each connected set: its nodes, their expected noises, and the log chance of their intervals."""
-        normals = {node: mechanism.noise(rows) for node, mechanism in enumerate(self.mechanisms) if mechanism}
-        for dependence in self.dependences:
+    def abduct(
+        self, rows: Array, nodes: set[int] | None = None, counts: Array | None = None
+    ) -> Iterator[tuple[Nodes, Array, Array]]:
+        """For each connected set: its nodes, their expected noises, and the log chance of their intervals.
+
+        With `nodes`, only for the sets that hold one. Where `counts` is false, a cell allows any noise.
+        """
+        nodes = set(range(len(self.parents))) if nodes is None else nodes
+        dependences = [dependence for dependence in self.dependences if not nodes.isdisjoint(dependence.nodes)]
+        wanted = sorted(nodes.union(*(dependence.nodes for dependence in dependences)))
+        normals = {node: mechanism.noise(rows) for node in wanted if (mechanism := self.mechanisms[node])}
+        if counts is not None:
+            normals = {n: Normals(np.where(counts[:, n], own.bounds, [[-FAR], [FAR]])) for n, own in normals.items()}
+        for dependence in dependences:
             yield dependence.nodes, *dependence.weigh([normals.pop(node) for node in dependence.nodes])
         for node, own in normals.items():
             yield (node,), own.means, np.log(own.masses)

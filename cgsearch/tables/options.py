@@ -1,6 +1,6 @@
 """How to read a table. Python, the command line and experiment files all take these options."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
@@ -25,6 +25,8 @@ class TableOptions(BaseModel):
     """The column that says how many cases each row stands for."""
     missing: Names | None = None
     """More marks for a missing cell, such as -1 or "refused"."""
+    blanks: Literal["fill", "drop"] | None = None
+    """What to do with missing cells: fill them, which is the default, or drop their rows."""
     encoding: str | None = None
     """The encoding of a text file, such as cp1251. The default is Unicode, or else cp1252."""
 

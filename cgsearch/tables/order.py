@@ -23,7 +23,7 @@ def row_order(columns: Sequence[Array], categorical: Sequence[bool], labels: Seq
     ranks = np.zeros(len(columns[0]), np.int64)
     for place in np.argsort(-abs(skews), kind="stable"):
         values = _standard(*keys[place]) * (-1 if skews[place] < 0 else 1)
-        ranks = _dense_ranks(ranks * len(ranks) + _dense_ranks(values))
+        ranks = _dense_ranks(ranks * len(ranks) + _dense_ranks(np.where(np.isnan(columns[place]), len(ranks), values)))
         if ranks.max() == len(ranks) - 1:
             break
     # RandomState, unlike Generator, promises the same stream in every version of NumPy.
@@ -31,6 +31,10 @@ def row_order(columns: Sequence[Array], categorical: Sequence[bool], labels: Seq
 
 
 def _standard(values: Array, categorical: bool) -> Array:
+    if (blank := np.isnan(values)).any():  # a blank stands at the mean
+        standard = np.zeros(len(values))
+        standard[~blank] = _standard(values[~blank], categorical)
+        return standard
     if categorical:  # number the categories by how common they are, whatever they are called
         codes = values.astype(int)
         values = np.bincount(codes).argsort(kind="stable").argsort()[codes]

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
 from cgsearch.support.part import explain
+from cgsearch.tables.blanks import seen_part, with_stand_ins
 from cgsearch.tables.choosing import choose_columns
 from cgsearch.tables.columns import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
 from cgsearch.tables.group_finder import group_rows
@@ -21,7 +22,7 @@ from cgsearch.tables.order import row_order
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.reading.sources import read_sheet
 from cgsearch.tables.relations import find_relations
-from cgsearch.tables.rows import complete_rows, copied_rows, ends_in_totals
+from cgsearch.tables.rows import almost_empty, copied_rows, ends_in_totals, usable_rows
 from cgsearch.tables.table import Table
 from cgsearch.tables.tallies import find_counts, one_row_a_case
 from cgsearch.wording import counted, listed
@@ -45,7 +46,7 @@ class Prepared:
     determined: list[tuple[str, ...]]
     """Groups of columns that exact relations tie together."""
     left_out: dict[str, str] = field(default_factory=dict)
-    """For each other column, why: "excluded", "row index", "identifier", "date", "count", "text" or "empty"."""
+    """For each other column, why: "excluded", "row index", "identifier", "date", "count", "text", "(almost) empty"."""
     exponents: dict[str, int] = field(default_factory=dict)
     """For each column that was rescaled to fit the range of floats, e such that the user's values are table · 2ᵉ."""
     constants: dict[str, float | str] = field(default_factory=dict)
@@ -69,12 +70,14 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
         notices.append(f"Skipped row {sheet.rows[-1]}, which holds the sums of the rows above it.")
         read, rows = [replace(column, values=column.values[:-1]) for column in read], rows - 1
     del sheet  # its text is larger than the table
+    left_out |= dict.fromkeys(almost_empty(read), "almost empty")
+    read = [column for column in read if column.name not in left_out]
     if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind not in ("excluded", "count")]:
         notices.append(f"Left out: {listed(dropped)}.")
 
     # A constant column has nothing to say, so its gaps cost no rows.
     varying = [column for column in read if count_up_to_three(column.values) > 1]
-    complete, gap_notices = complete_rows(varying, rows)
+    complete, gap_notices = usable_rows(varying, rows, drop=options.blanks == "drop")
     notices += gap_notices
     if len(varying) > 1 and not options.weights and (copied := copied_rows(varying, complete)).any():
         notices.append(f"Dropped {counted(int(copied.sum()), 'row')}: copies of other rows, too many to be chance.")
@@ -84,12 +87,14 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     read = [_settle(column, complete, (options.types or {}).get(column.name)) for column in read]
     nodes = sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name)
     table, keys = _assemble(nodes, {name: codes[:rows][complete] for name, codes in labels.items()})
-    table, group_notices = group_rows(table, keys, declared=options.groups is not None, keep=insisted)
+    table, group_notices = group_rows(
+        with_stand_ins(table, keys.values()), keys, declared=options.groups is not None, keep=insisted
+    )
     left_out |= {column.name: "identifier" for column in nodes if column.name not in table.names}
     read = [column for column in read if column.name not in left_out]
     if not table.size:
         raise too_small(table.rows, 0, " ".join(group_notices))
-    determined = find_relations(table)
+    determined = find_relations(seen_part(table))
     notices += group_notices + _describe(read, determined)
     kinds = {column.name: column.kind for column in read}
     exponents = {column.name: column.exponent for column in read if column.exponent}
@@ -116,21 +121,22 @@ def _only_value(column: Column) -> float | str:
 
 
 def _settle(column: Column, complete: Array, declared: str | None) -> Column:
-    """The column on the complete rows, where fewer of its values may be left."""
+    """The column on the rows that are kept, where fewer of its values may be left."""
     values = column.values if complete.all() else column.values[complete]
     count = count_up_to_three(values)
-    if count < 2 or values.min() >= values.max() - FLOAT_NOISE * abs(values.max()):
+    if count < 2 or np.nanmin(values) >= (top := np.nanmax(values)) - FLOAT_NOISE * abs(top):
         return replace(column, kind=CONSTANT, values=values if count else column.values)
     if column.kind == CATEGORY:
         present, codes = np.unique(values, return_inverse=True)
-        return replace(column, values=codes, labels=tuple(column.labels[int(code)] for code in present))
+        labels = tuple(column.labels[int(code)] for code in present[~np.isnan(present)])
+        return replace(column, values=np.where(np.isnan(values), np.nan, codes), labels=labels)
     if count == 2 and declared != NUMBER:
         return as_categories(replace(column, values=values))
-    if abs(np.frexp(abs(values).max())[1]) <= WIDEST_EXPONENT:
+    if abs(np.frexp(np.nanmax(abs(values)))[1]) <= WIDEST_EXPONENT:
         return replace(column, values=values)
     # The typical size sets the scale, and one wild cell must not push the others out of range.
     fractions, exponents = np.frexp(values)
-    typical = int(np.median(exponents[values != 0]))
+    typical = int(np.median(exponents[abs(values) > 0]))
     shift = typical if abs(typical) > WIDEST_EXPONENT // 2 else 0
     return replace(column, values=np.ldexp(fractions, np.minimum(exponents - shift, WIDEST_EXPONENT)), exponent=shift)
 

@@ -1,16 +1,14 @@
 """Which rows to learn from, and what to say about the rest."""
 
-import shlex
-
 import numpy as np
 
-from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array, count_distinct, joint_codes
-from cgsearch.tables.columns import NUMBER, Column
+from cgsearch.tables.columns import NUMBER, Column, count_up_to_three
 from cgsearch.tables.limits import FEW_LEVELS
-from cgsearch.wording import counted, listed, printable
+from cgsearch.wording import counted, listed
 
 FEWEST_TO_COPY = 20  # fewer distinct rows are the levels of a design
+LEAST_SEEN = 0.05
 
 
 def ends_in_totals(columns: list[Column]) -> bool:
@@ -23,24 +21,30 @@ def ends_in_totals(columns: list[Column]) -> bool:
     return count >= 2 and 2 * count > len(filled)
 
 
-def complete_rows(columns: list[Column], rows: int) -> tuple[Array, list[str]]:
-    """A mask of the rows without a missing cell, and a notice. Raises `UserError` if they are under half."""
+def almost_empty(columns: list[Column]) -> list[str]:
+    """The columns with too few cells, beside the fullest one, to fill the rest from."""
+    seen = {column.name: np.count_nonzero(~np.isnan(column.values)) for column in columns}
+    least = LEAST_SEEN * max(seen.values(), default=0)
+    return [column.name for column in columns if seen[column.name] < least and count_up_to_three(column.values) > 1]
+
+
+def usable_rows(columns: list[Column], rows: int, drop: bool) -> tuple[Array, list[str]]:
+    """A mask of the rows that hold anything or, with `drop`, of those without a blank; and a notice."""
     gaps = {column.name: gap for column in columns if (gap := np.isnan(column.values)).any()}
-    per_row = sum(gaps.values(), np.zeros(rows, np.int32))
-    lost = int(np.count_nonzero(per_row))
-    worst = sorted(gaps, key=lambda name: (-gaps[name].sum(), name))
-    if 2 * lost > rows:
-        count = 0
-        while 2 * np.count_nonzero(per_row) > rows:
-            per_row -= gaps[worst[count]]
-            count += 1
-        raise UserError(
-            f"{lost:,} of the {rows:,} rows have a missing cell, and too little would be left without them. Fill those"
-            f" cells, or keep {counted(int((per_row == 0).sum()), 'row')} with --exclude {_as_argument(worst[:count])}"
-        )
-    by_column = listed([f"{name} ({gaps[name].sum():,})" for name in worst])
-    notices = [f"Dropped {lost:,} of {rows:,} rows for missing or infinite cells in {by_column}."] if lost else []
-    return per_row == 0, notices
+    if not gaps:
+        return np.ones(rows, bool), []
+    kept = sum(gaps.values(), np.zeros(rows, np.int32)) < (1 if drop else len(columns))
+    counts = {name: int((gap if drop else gap[kept]).sum()) for name, gap in gaps.items()}
+    by_column = listed(
+        [f"{name} ({counts[name]:,})" for name in sorted(gaps, key=lambda n: (-counts[n], n)) if counts[name]]
+    )
+    lost = f"Dropped {rows - kept.sum():,} of {rows:,} rows"
+    if drop:
+        return kept, [f"{lost} for missing or infinite cells in {by_column}."]
+    notices = [] if kept.all() else [f"{lost}, which hold nothing."]
+    if total := sum(counts.values()):
+        notices.append(f"Filled {counted(total, 'missing or infinite cell')} from the rest of the row, in {by_column}.")
+    return kept, notices
 
 
 def copied_rows(columns: list[Column], kept: Array) -> Array:
@@ -51,11 +55,16 @@ def copied_rows(columns: list[Column], kept: Array) -> Array:
     columns, and the rows do not all come in twos or threes.
     """
     copied, rows = np.zeros(len(kept), bool), np.flatnonzero(kept)
+    if not len(rows):
+        return copied
     _, firsts, counts = np.unique(joint_codes(c.values[rows] for c in columns), return_index=True, return_counts=True)
     distinct, repeated = rows[firsts], int((counts > 1).sum())
     if len(distinct) < FEWEST_TO_COPY or repeated < len(distinct) / 10:
         return copied
     fine = _fine_columns(columns, distinct)
+    # Rows also repeat where the columns that would tell them apart are blank.
+    if fine and np.isnan([c.values[distinct[counts > 1]] for c in columns]).any(axis=0).all():
+        return copied
     if len(fine) > 1 and (np.gcd.reduce(counts) > 1 or repeated > 3 * (len(distinct) - count_distinct(*fine[:-1]))):
         copied[rows], copied[distinct] = True, False
     return copied
@@ -68,9 +77,3 @@ def _fine_columns(columns: list[Column], rows: Array) -> list[Array]:
         if column.kind == NUMBER and (ranks := joint_codes([column.values[rows]])).max() >= FEW_LEVELS:
             fine[min(ranks.tobytes(), (ranks.max() - ranks).tobytes())] = ranks
     return sorted(fine.values(), key=np.max)
-
-
-def _as_argument(names: list[str]) -> str:
-    """The names as `--exclude` reads them, ready to paste into a shell."""
-    cells = ['"' + name.replace('"', '""') + '"' if set(name) & set(',"') else name for name in names]
-    return printable(shlex.quote(",".join(cells)))

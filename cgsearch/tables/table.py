@@ -33,6 +33,8 @@ class Table:
     """The columns that may be parents, but have no mechanism of their own."""
     weights: Array | None = None
     """Rows by columns, true where a row counts for that column's mechanism. With None, all do."""
+    filled: Array | None = None
+    """Rows by columns, true where a cell was blank and holds a drawn value. With None, all were seen."""
 
     @classmethod
     def of(cls, values: Array) -> Self:
@@ -51,7 +53,8 @@ class Table:
     def take(self, rows: Rows) -> Self:
         groupings = tuple(Grouping.of(grouping.codes[rows], grouping.traits) for grouping in self.groupings)
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self.values[rows], groupings=groupings, weights=weights)
+        filled = None if self.filled is None else self.filled[rows]
+        return replace(self, values=self.values[rows], groupings=groupings, weights=weights, filled=filled)
 
     def without(self, nodes: Collection[int]) -> "Table":
         if not nodes:
@@ -63,7 +66,12 @@ class Table:
         names, levels = tuple(self.names[n] for n in kept), tuple(self.levels[n] for n in kept)
         inputs = tuple(kept.index(node) for node in self.inputs if node in kept)
         weights = None if self.weights is None else self.weights[:, kept]
-        return Table(names, values, levels, tuple(groupings), inputs, weights)
+        filled = None if self.filled is None else self.filled[:, kept]
+        return Table(names, values, levels, tuple(groupings), inputs, weights, filled)
+
+    def share_seen(self, *nodes: int) -> float:
+        """Of the rows, those in which none of these columns was filled."""
+        return 1.0 if self.filled is None else 1 - float(self.filled[:, nodes].any(axis=1).mean())
 
     def grouping_of(self, *nodes: int) -> Grouping | None:
         """Of the groupings in which one of these nodes is a trait, that with the fewest groups."""
