@@ -47,7 +47,7 @@ def learn(
     )
     deadline = monotonic() + (settings.time_limit or inf)
     with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
-        plan = plan_search(data, settings)
+        plan = plan_search(data, settings, deadline)
         stack.enter_context(ray_session(settings.ray, settings.workers))
         record, model = _search(plan, settings, deadline)
         if not settings.bootstrap:
@@ -100,13 +100,13 @@ def _pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prep
 
 def _search(plan: Plan, settings: Settings, deadline: float) -> tuple[Record, CausalModel | None]:
     identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
-    worker = Worker(plan.problem)
+    worker, checkpoint = Worker(plan.problem), settings.checkpoint if plan.filled else None
     with (
-        open_executor(plan.problem, settings.workers, settings.ray, settings.checkpoint, identity, worker) as executor,
+        open_executor(plan.problem, settings.workers, settings.ray, checkpoint, identity, worker) as executor,
         show_progress(settings.progress) as on_batch,
     ):
         engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)
-        finished = run_strategy(plan.strategy, engine)
+        finished = run_strategy(plan.strategy, engine) and plan.filled
         return conclude(engine, worker, plan.prepared, plan.record, finished)
 
 

@@ -3,6 +3,9 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import inf
+from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from cgsearch.execution.base import Problem
@@ -19,6 +22,8 @@ from cgsearch.wording import printable
 
 log = logging.getLogger(__name__)
 
+FILLING_SHARE = 0.75  # of a time limit, so that some graph is always found
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -28,9 +33,11 @@ class Plan:
     strategy: Strategy
     record: dict[str, Any]
     """The settings as JSON data, with the knowledge written out."""
+    filled: bool
+    """Whether there was time to fill the blanks. If not, the search cannot finish, and its answers are not kept."""
 
 
-def plan_search(data: Any, settings: Settings) -> Plan:
+def plan_search(data: Any, settings: Settings, deadline: float = inf) -> Plan:
     parts = settings.parts()
     knowledge = load_knowledge(settings.knowledge)
     prepared = prepare(data, **settings.table_options())
@@ -39,20 +46,29 @@ def plan_search(data: Any, settings: Settings) -> Plan:
         rules = rules.narrowed(size, [(range(size), prepared.table.inputs, FORWARD | LINK)])
     domain = Domain(parts.space, size, rules)
     parts.strategy.check(domain)
-    problem = pose(prepared.table, settings)
+    problem, filled = _pose(prepared.table, settings, deadline, settings.checkpoint)
     prepared = announce(prepared, problem, knowledge.notices(prepared))
-    return Plan(prepared, problem, domain, parts.strategy, settings.record() | {"knowledge": knowledge.record()})
+    return Plan(
+        prepared, problem, domain, parts.strategy, settings.record() | {"knowledge": knowledge.record()}, filled
+    )
 
 
 def pose(table: Table, settings: Settings) -> Problem:
-    """The rows that the score will use, with the regressor made ready for them."""
+    """The rows that the score will use, with their blanks filled and the regressor made ready for them."""
+    return _pose(table, settings)[0]
+
+
+def _pose(
+    table: Table, settings: Settings, deadline: float = inf, checkpoint: Path | None = None
+) -> tuple[Problem, bool]:
     _, _, score, regressor = settings.parts()
     score.check(table)
     table = table.take(slice(score.rows_used(table)))
     budget = int(settings.cache_mb * 2**20)
-    table = fill_blanks(table, settings.seed, budget)
+    deadline = FILLING_SHARE * deadline + (1 - FILLING_SHARE) * monotonic()
+    table, filled = fill_blanks(table, settings.seed, budget, settings.workers, deadline, checkpoint)
     regressor = regressor.prepare(Workspace(table, regressor, settings.seed, Cache(budget)))
-    return Problem(table, score, regressor, settings.seed, budget)
+    return Problem(table, score, regressor, settings.seed, budget), filled
 
 
 def announce(prepared: Prepared, problem: Problem, more: Iterable[str] = ()) -> Prepared:

@@ -18,6 +18,7 @@ from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Struc
 from cgsearch.inference.conclusion import bare_edges
 from cgsearch.inference.record import Bootstrap, PairFrequency, Record
 from cgsearch.search.engine import Engine, TimeIsUp
+from cgsearch.search.filling import fill_blanks
 from cgsearch.search.strategies.base import Strategy
 from cgsearch.tables.table import Table
 
@@ -85,6 +86,7 @@ def _search(
 ) -> Structure:
     rng = np.random.default_rng([problem.seed, resample])
     problem = replace(problem, table=resampled(problem.table, rows, rng), seed=int(rng.integers(2**31)))
+    problem = replace(problem, table=fill_blanks(problem.table, problem.seed, problem.cache_bytes, 1, deadline)[0])
     with open_executor(problem, workers=1) as executor:
         engine = Engine(problem, domain, executor, deadline)
         strategy.search(engine)

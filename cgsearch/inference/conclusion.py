@@ -38,7 +38,7 @@ def conclude(
             model = fit_model(work, graph, prepared)
             check, fits = check_model(work, graph, model.equations)
             failed = [failure.node for failure in check.failures] if check else []
-            edges, ways = weigh_edges(engine, graph, names, failed, prepared.determined)
+            edges, ways = weigh_edges(engine, graph, names, failed, prepared)
             probabilities = possibilities(ways, names) if engine.has_likelihood else []
             faint = faint_dependences(work, graph)
         except (TimeIsUp, KeyboardInterrupt):

@@ -10,6 +10,7 @@ from cgsearch.inference.probabilities import Way, Ways
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.rivals import DECIDED, Rival, additions, contest
+from cgsearch.tables import Prepared
 
 KINDS: dict[int, Kind] = {FORWARD: "directed", LINK: "undirected"}
 NEGLIGIBLE = 0.005  # a probability that is not listed
@@ -17,9 +18,9 @@ MISFIT_ODDS = 4.0  # at most, for a direction that rests on the shape of a model
 
 
 def weigh_edges(
-    engine: Engine, graph: Structure, names: Sequence[str], failed: Collection[str], determined: Sequence[Sequence[str]]
+    engine: Engine, graph: Structure, names: Sequence[str], failed: Collection[str], prepared: Prepared
 ) -> tuple[list[Edge], Ways]:
-    """`failed` are the nodes that fail the model check, and `determined` the sets that exact relations tie."""
+    """`failed` are the nodes that fail the model check."""
     evidence, rivals = contest(engine, graph)
     rules, ways, edges = engine.domain.rules, Ways(graph), []
     touching = {pair: list[Rival]() for pair in graph.pairs}
@@ -31,8 +32,11 @@ def weigh_edges(
         (a, b, mark), ends = edge, {names[edge.a], names[edge.b]}
         lacking = [rival for rival in touching[min(a, b), max(a, b)] if not rival.graph.marks(a, b) & mark]
         grounds, turned = grounds_of(edge, graph, rules, lacking), Move(a, b, BACKWARD)
-        if rules.allow(*turned) and any(ends <= set(group) for group in determined):
+        if rules.allow(*turned) and any(ends <= set(group) for group in prepared.determined):
             ways.consider(turned, Way(0.0, "an exact relation fits every way round"))
+        for name in sorted(ends.intersection(prepared.doubts)):
+            for way in (way for way in (turned, Move(a, b, 0)) if rules.admit(graph, way)):
+                ways.consider(way, Way(0.0, prepared.doubts[name]))
         if grounds == "shape" and (misfits := sorted(ends.intersection(failed))):
             ways.consider(turned, Way(log(MISFIT_ODDS), f"it rests on shape, and the model does not fit {misfits[0]}"))
         decided = (probability := ways.probability(edge)) >= DECIDED

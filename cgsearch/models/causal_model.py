@@ -1,8 +1,8 @@
 """A fitted model as its users see it: by the columns' names, in the table's own units and labels."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,6 +13,7 @@ from pydantic_core import PydanticSerializationError
 from cgsearch.errors import UserError, unknown
 from cgsearch.graphs.named import Graph
 from cgsearch.graphs.structure import Structure
+from cgsearch.models.completion import VERSIONS, seen_log_likelihood, typical_counterfactual
 from cgsearch.models.equations import Equations, Setting
 from cgsearch.models.variables import Variable
 from cgsearch.support.arrays import Array
@@ -52,14 +53,26 @@ class CausalModel:
         return self.decode(np.concatenate([self.equations.sample(count, rng, setting) for count in counts]))
 
     def counterfactual(self, rows: "pd.DataFrame", do: Mapping[str, Any]) -> "pd.DataFrame":
-        """What these rows would have been, had the columns in `do` been set to these values."""
-        setting = self.setting(do)
-        changed = [self.equations.counterfactual(block, setting) for block in _blocks(self.encode(rows))]
-        return self.decode(np.concatenate(changed)).set_axis(_frame(rows).index)
+        """What these rows would have been, had the columns in `do` been set to these values.
+
+        For a row with blanks, each cell is the median or the most probable category, given the cells that were seen.
+        """
+        setting, categorical = self.setting(do), [bool(variable.levels) for variable in self.variables]
+        changed = _by_blocks(
+            self.encode(rows),
+            lambda block: self.equations.counterfactual(block, setting),
+            lambda block: typical_counterfactual(self.equations, block, setting, categorical),
+        )
+        return self.decode(changed).set_axis(_frame(rows).index)
 
     def log_likelihood(self, rows: "pd.DataFrame") -> Array:
-        """For each row, its log density. A category, or a value that the table often repeats, has a chance instead."""
-        return np.concatenate([self.equations.log_likelihood(block) for block in _blocks(self.encode(rows))])
+        """For each row, its log density. A category, or a value that the table often repeats, has a chance instead.
+
+        Blanks are averaged over, which leaves the density of the cells that were seen.
+        """
+        return _by_blocks(
+            self.encode(rows), self.equations.log_likelihood, partial(seen_log_likelihood, self.equations)
+        )
 
     def encode(self, rows: "pd.DataFrame") -> Array:
         frame = _frame(rows).rename(columns=str)
@@ -67,7 +80,11 @@ class CausalModel:
             raise UserError(f"The rows lack the column {absent[0]!r}.")
         if not len(frame):
             raise UserError("There are no rows.")
-        return np.column_stack([variable.encode(frame[variable.name]) for variable in self.variables])
+        values = np.full((len(frame), len(self.variables)), np.nan)
+        for node, (variable, mechanism) in enumerate(zip(self.variables, self.equations.mechanisms, strict=True)):
+            seen = frame[variable.name].notna().to_numpy() | (mechanism is None)  # an input must be given
+            values[seen, node] = variable.encode(frame[variable.name][seen])
+        return values
 
     def decode(self, values: Array) -> "pd.DataFrame":
         columns = {variable.name: variable.decode(values[:, node]) for node, variable in enumerate(self.variables)}
@@ -113,5 +130,11 @@ def _frame(rows: Any) -> "pd.DataFrame":
     return pd.DataFrame(rows)
 
 
-def _blocks(values: Array) -> list[Array]:
-    return np.split(values, range(BLOCK_ROWS, len(values), BLOCK_ROWS))
+def _by_blocks(values: Array, if_whole: Callable[[Array], Array], if_blank: Callable[[Array], Array]) -> Array:
+    blank, parts = np.isnan(values).any(axis=1), list[Array]()
+    for function, rows, size in (
+        (if_whole, values[~blank], BLOCK_ROWS),
+        (if_blank, values[blank], BLOCK_ROWS // VERSIONS),
+    ):
+        parts += [function(rows[start : start + size]) for start in range(0, len(rows), size)]
+    return np.concatenate(parts)[blank.argsort(kind="stable").argsort()]

@@ -76,6 +76,7 @@ def judge(prepared: Prepared, settings: PairSettings) -> Verdict:
         forward, backward = (_total(score, work, Structure.of(2, [arrow])) for arrow in ((x, y), (y, x)))
         evidence = 0.0 if symmetric else round(forward - backward, DIGITS) + 0.0
         doubt = _doubt(score, work, max(forward, backward), bool(prepared.determined))
+        doubt = doubt or ("unseen" if prepared.doubts else None)
         threshold = (
             _threshold(score, work, max(forward, backward)) if settings.threshold is None else settings.threshold
         )
@@ -109,7 +110,7 @@ def _check(prepared: Prepared) -> None:
         )
     for name in set(prepared.nodes).difference(prepared.table.names):
         raise UserError(f"The column {name!r} is constant, so it is neither cause nor effect.")
-    _need_rows(prepared.table.rows)
+    _need_rows(round(prepared.table.rows * prepared.table.share_seen(0, 1)))
 
 
 def _need_rows(rows: int) -> None:
@@ -126,7 +127,8 @@ def _canonical(table: Table) -> tuple[Table, bool]:
     def arranged(step: int) -> Table:
         values, levels = table.values[:, ::step], table.levels[::step]
         order = row_order(list(values.T), [bool(labels) for labels in levels])
-        return Table(table.names[::step], np.asfortranarray(values[order]), levels)
+        filled = None if table.filled is None else table.filled[order, ::step]
+        return Table(table.names[::step], np.asfortranarray(values[order]), levels, filled=filled)
 
     def key(option: Table) -> tuple[bytes, bytes, object]:  # units come in only to break a tie
         return abs(standardise(option.values)).round(5).tobytes(), option.values.tobytes(), option.levels
@@ -155,4 +157,5 @@ def _doubt(score: Score, work: Workspace, best_arrow: float, determined: bool) -
 
 
 def _threshold(score: Score, work: Workspace, best_arrow: float) -> float:
-    return max(DECISIVE, DECISIVE_PER_ROW * work.table.rows) if isinstance(score, Evidence) else 0.0
+    least = max(DECISIVE, DECISIVE_PER_ROW * work.table.rows) / max(work.table.share_seen(0, 1), 1e-9)
+    return least if isinstance(score, Evidence) else 0.0

@@ -18,13 +18,14 @@ from cgsearch.support.writing import write_atomically
 from cgsearch.tables.table import Table
 from cgsearch.wording import printable
 
-Doubt = Literal["independent", "slight", "symmetric", "exact", "close"]
+Doubt = Literal["independent", "slight", "symmetric", "exact", "unseen", "close"]
 
 DOUBTS: dict[Doubt, str] = {
     "independent": "The data show no dependence between the columns.",
     "slight": "The dependence between the columns is too slight to orient.",
     "symmetric": "The columns are related, but in a way that reads as well backwards as forwards.",
     "exact": "Each column fixes the other exactly, so no noise is left to show a direction.",
+    "unseen": "Which cells were not measured may depend on their own values, and that can feign a direction.",
     "close": "Neither direction fits clearly better.",
 }
 EXTENSIONS = (".svg", ".png", ".json")

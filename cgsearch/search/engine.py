@@ -94,8 +94,9 @@ class Engine:
         return [known[family] for family in families]
 
     def margin(self, pair: Pair, evidence: float, links_lost: int) -> float:
-        """See `Score.margin`."""
-        return self._score.margin(self._table, pair, evidence, links_lost)
+        """See `Score.margin`. Filled rows only repeat what the others say, so it widens by their share."""
+        seen = max(self._table.share_seen(*pair), 1e-9)
+        return self._score.margin(self._table, pair, evidence, links_lost) / seen
 
     def sample(self, rows: int) -> Self:
         """An engine on a random sample of the rows, for a cheap first search. It has a ranking of its own."""

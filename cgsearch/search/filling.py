@@ -3,6 +3,7 @@
 It always uses the default model and no knowledge, so all scores and graphs are judged on one and the same table.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from math import inf
 from pathlib import Path
@@ -41,32 +42,34 @@ def fill_blanks(
     workers: int | None = 1,
     deadline: float = inf,
     checkpoint: Path | None = None,
-) -> Table:
-    """The table with each `filled` cell drawn given the rest of its row. Raises `TimeIsUp` past the deadline."""
+) -> tuple[Table, bool]:
+    """The table with each `filled` cell drawn given the rest of its row, and whether there was time for all rounds."""
     if (blank := table.filled) is None or not blank.any():
-        return table
+        return table, True
     rng, rules = np.random.default_rng(seed), Rules()
     if table.inputs:
         rules = rules.narrowed(table.size, [(range(table.size), table.inputs, FORWARD | LINK)])
     domain = Domain(ChainGraphs(), table.size, rules)
-    table = _chained(table, blank, rng, budget, deadline)
-    for number in range(ROUNDS):
-        worker = Worker(problem := Problem(table, Evidence(), SparseGp(), seed, budget))
-        folder = checkpoint and checkpoint / f"filling-{number}"
-        with open_executor(problem, workers, checkpoint=folder, worker=worker) as executor:
-            engine = Engine(problem, domain, executor, deadline).sample(SAMPLE_ROWS)
-            # Each climb starts afresh, so that no edge stays only because an earlier one had it.
-            graph = ascend(engine, domain, ascend(engine, domain.stages()[0], domain.start()))
-        equations = Equations.fit(worker.workspace(table.rows), graph)
-        table = _recorded(table, blank, complete(equations, table.values, blank, rng, SWEEPS, table.weights))
-    return table
+    with suppress(TimeIsUp):
+        table = _chained(table, blank, rng, budget, deadline)
+        for number in range(ROUNDS):
+            worker = Worker(problem := Problem(table, Evidence(), SparseGp(), seed, budget))
+            folder = checkpoint and checkpoint / f"filling-{number}"
+            with open_executor(problem, workers, checkpoint=folder, worker=worker) as executor:
+                engine = Engine(problem, domain, executor, deadline).sample(SAMPLE_ROWS)
+                # Each climb starts afresh, so that no edge stays only because an earlier one had it.
+                graph = ascend(engine, domain, ascend(engine, domain.stages()[0], domain.start()))
+            equations = Equations.fit(worker.workspace(table.rows), graph)
+            table = _recorded(table, blank, complete(equations, table.values, blank, rng, SWEEPS, table.weights))
+        return table, True
+    return table, False
 
 
 def _chained(table: Table, blank: Array, rng: Generator, budget: int, deadline: float) -> Table:
     """A start that needs no graph: each column is drawn from its best predictors, as fitted where it was seen."""
     families = [Family(node, ()) for node in blank_columns(table.values, blank)]
     seen = ~blank if table.weights is None else ~blank & table.weights
-    seen |= ~blank & (seen.sum(axis=0) < 2)
+    seen |= seen.sum(axis=0) < 2  # a sample may miss all that was seen of a column
     for _ in range(CHAINED_ROUNDS):
         work = Workspace(replace(table, weights=seen, inputs=()), SparseGp(), cache=Cache(budget))
         values = table.values.copy(order="F")

@@ -32,6 +32,8 @@ class Column:
     notice: str = ""
     exponent: int = 0
     """The power of two by which the values were divided, to fit the range of floats."""
+    doubt: str = ""
+    """Why no edge at it can be decided, if there is such a reason."""
 
 
 def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Column:

@@ -52,7 +52,8 @@ def without_codes(column: Column) -> Column:
         return replace(column, values=np.where(coded, np.nan, values), notice=notice)
     if zeros := _stray_zeros(values):
         notice = f"{name!r} has {zeros:,} zeros, far below its other values. If they mean 'not measured', empty them."
-        return replace(column, notice=notice)
+        notice += " No edge at it is decided, unless --types makes it a number."
+        return replace(column, notice=notice, doubt=f"the zeros of {name} may mean 'not measured'")
     return column
 
 

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
 from cgsearch.support.part import explain
+from cgsearch.tables.blank_patterns import describe_blanks
 from cgsearch.tables.blanks import seen_part, with_stand_ins
 from cgsearch.tables.choosing import choose_columns
 from cgsearch.tables.columns import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
@@ -51,6 +52,8 @@ class Prepared:
     """For each column that was rescaled to fit the range of floats, e such that the user's values are table · 2ᵉ."""
     constants: dict[str, float | str] = field(default_factory=dict)
     """The number or label of each constant column."""
+    doubts: dict[str, str] = field(default_factory=dict)
+    """For each column at which no edge can be decided, why."""
 
 
 def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Prepared:
@@ -95,11 +98,13 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     if not table.size:
         raise too_small(table.rows, 0, " ".join(group_notices))
     determined = find_relations(seen_part(table))
-    notices += group_notices + _describe(read, determined)
+    blank_notices, doubts = describe_blanks(table)
+    doubts |= {column.name: column.doubt for column in read if column.doubt}
+    notices += blank_notices + group_notices + _describe(read, determined)
     kinds = {column.name: column.kind for column in read}
     exponents = {column.name: column.exponent for column in read if column.exponent}
     constants = {column.name: _only_value(column) for column in read if column.kind == CONSTANT}
-    return Prepared(table, tuple(kinds), notices, kinds, determined, left_out, exponents, constants)
+    return Prepared(table, tuple(kinds), notices, kinds, determined, left_out, exponents, constants, doubts)
 
 
 def read_cases(data: Any, options: TableOptions) -> tuple[Sheet, TableOptions]:

@@ -101,9 +101,11 @@ def test_a_tie_is_a_question_mark():
     assert (verdict.direction, verdict.evidence) == ("?", 0)
 
 
-def test_rows_with_gaps_are_dropped_and_series_lend_their_names():
+def test_empty_rows_are_dropped_and_series_lend_their_names():
     x, y = pair()
-    verdict = orient(pd.Series([*x, np.nan], name="dose"), pd.Series([*y, 1.0], index=range(ROWS, -1, -1), name="pain"))
+    verdict = orient(
+        pd.Series([*x, np.nan], name="dose"), pd.Series([*y, np.nan], index=range(ROWS, -1, -1), name="pain")
+    )
     assert (verdict.columns, verdict.rows, verdict.evidence) == (("dose", "pain"), ROWS, orient(x, y).evidence)
 
 

@@ -143,25 +143,29 @@ def test_a_word_in_most_rows_does_not_turn_measurements_into_categories(frame):
 @pytest.mark.parametrize(
     "mark", ["", " ", "NA", "NaN", "*", "?", " ?", "-", ".", "None", "#DIV/0!", "#SPILL!", "inf", "-Inf"]
 )
-def test_incomplete_rows_are_dropped_and_counted(mark, frame, read, assert_same):
+def test_missing_cells_are_filled_or_dropped_and_counted(mark, frame, read, assert_same):
     marked = frame.astype(object)
     marked.loc[[3, 5], "price"] = marked.loc[[5], "units"] = mark
     for prepared in (read(marked.to_csv(index=False)), prepare(marked)):
-        assert_same(prepared, prepare(frame.drop([3, 5])))
-        assert "Dropped 2 of 40 rows for missing or infinite cells in price (2), units (1)." in prepared.notices
+        assert prepared.table.filled.sum(axis=0).tolist() == [0, 2, 0, 1]
+        assert (
+            "Filled 3 missing or infinite cells from the rest of the row, in price (2), units (1)." in prepared.notices
+        )
+    assert_same(prepared := prepare(marked, blanks="drop"), prepare(frame.drop([3, 5])))
+    assert "Dropped 2 of 40 rows for missing or infinite cells in price (2), units (1)." in prepared.notices
 
 
-def test_losing_most_rows_is_refused_with_the_columns_to_exclude(frame):
+def test_a_table_needs_no_complete_row_unless_rows_are_dropped(frame):
     frame.loc[:29, "price"] = frame.loc[15:, "change"] = frame.loc[[0], "région"] = None
-    with pytest.raises(UserError, match=r"40 of the 40 rows.*keep 39 rows with --exclude price,change$"):
-        prepare(frame)
-    assert prepare(frame, exclude=["price", "change"]).table.rows == 39
+    with pytest.raises(UserError, match=r"Dropped 40 of 40 rows.*price \(30\)"):
+        prepare(frame, blanks="drop")
+    assert prepare(frame).table.rows == 40
 
 
-def test_kinds_and_categories_are_those_of_the_complete_rows(frame):
+def test_kinds_and_categories_are_those_of_the_rows_kept(frame):
     frame = frame.assign(rare=[1] + [0] * 39, site=["far"] + ["a", "b", "c"] * 13)
     frame.loc[0, "price"] = np.nan
-    prepared = prepare(frame, exclude=["région"])
+    prepared = prepare(frame, exclude=["région"], blanks="drop")
     assert prepared.kinds["rare"] == "constant"
     assert prepared.table.levels[prepared.table.names.index("site")] == ("a", "b", "c")
 

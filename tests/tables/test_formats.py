@@ -188,7 +188,7 @@ def test_a_far_cell_that_is_only_formatted_and_excels_errors(frame, read, assert
     for place, error in ("B2", "#SPILL!"), ("C3", "#CALC!"):
         book.active[place], book.active[place].data_type = error, "e"
     book.save(stream := io.BytesIO())
-    assert_same(read(stream.getvalue()), prepare(frame[2:]))
+    assert_same(read(stream.getvalue(), blanks="drop"), prepare(frame[2:]))
 
 
 @pytest.mark.parametrize(("piece", "message"), [(b"1,2\n", "10,000,000 rows"), (b"1", "Row 42 .* longer")])
@@ -246,13 +246,13 @@ def test_a_table_of_text_alone(title, read):
 
 
 def test_a_first_row_with_gaps_or_a_word_is_not_the_header(frame, read):
-    assert "Dropped 1 of 41 rows" in read(inserted(frame, 1, "north,NA,,?")).notices[0]
+    assert "Filled 3 missing" in read(inserted(frame, 1, "north,NA,,?")).notices[0]
     with pytest.raises(UserError, match=r"'price' holds numbers, but row 2 has 'n\.d\.'"):
         read(inserted(frame, 1, "north,n.d.,7,0.5"))
 
 
 def test_a_short_row_is_incomplete(frame, read):
-    assert "Dropped 1 of 41 rows" in read(inserted(frame, 5, "north,1.5")).notices[0]
+    assert "Filled 2 missing" in read(inserted(frame, 5, "north,1.5")).notices[0]
 
 
 @pytest.mark.parametrize(
@@ -384,7 +384,7 @@ def test_python_objects_give_the_same_table_and_stay_untouched(frame, assert_sam
         assert_same(prepare(data), prepare(floats))
     assert floats.flags.writeable
     assert (floats == whole).all()
-    assert prepare(np.ma.masked_equal(whole, whole[0, 0])).table.rows == (whole != whole[0, 0]).all(axis=1).sum()
+    assert prepare(np.ma.masked_equal(whole, whole[0, 0])).table.filled.sum() == (whole == whole[0, 0]).sum()
 
 
 def test_a_csv_is_read_without_pandas(frame, tmp_path):

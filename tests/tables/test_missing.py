@@ -28,10 +28,10 @@ def table(values, *first):
     ],
 )
 def test_a_repeated_code_far_outside_its_column_is_missing(values, codes, assert_same):
-    prepared = prepare(table(values, *codes))
+    prepared = prepare(table(values, *codes), blanks="drop")
     assert_same(prepared, prepare(table(values)[len(codes) :]))
     assert f"as missing ({len(codes)} cells)" in prepared.notices[0]
-    assert prepare(table(values, *codes), types={"x": "number"}).table.rows == 300
+    assert prepare(table(values, *codes), types={"x": "number"}).table.filled is None
 
 
 @pytest.mark.parametrize(
@@ -47,11 +47,11 @@ def test_a_repeated_code_far_outside_its_column_is_missing(values, codes, assert
     ids=["a top value", "once", "no code", "saturation", "prices", "within the range"],
 )
 def test_other_values_stay(data):
-    assert prepare(data).table.rows == 300
+    assert prepare(data).table.filled is None
 
 
 def test_marks_of_the_users_own(read, assert_same):
-    data, expected = table(LEVEL, -1, "-1.0", " refused"), prepare(table(LEVEL)[3:])
+    data, expected = table(LEVEL, -1, "-1.0", " refused"), prepare(table(LEVEL, *[np.nan] * 3))
     assert_same(prepare(data, missing=[-1, "refused"]), expected)
     assert_same(read(data.to_csv(index=False), missing=["-1", "refused"]), expected)
     assert_same(prepare(table(LEVEL, -1, -1, -1), missing=-1), expected)
@@ -59,7 +59,7 @@ def test_marks_of_the_users_own(read, assert_same):
 
 def test_zeros_far_below_the_rest_stay_and_are_pointed_out():
     prepared = prepare(table(LEVEL, *[0] * 40))
-    assert prepared.table.rows == 300
+    assert prepared.table.filled is None
     assert "'x' has 40 zeros" in prepared.notices[0]
     rng = np.random.default_rng(0)
     for values in (rng.poisson(5, 300), rng.exponential(size=300), (10 * OTHER + 5).clip(0).round(1)):
@@ -72,8 +72,8 @@ def test_na_is_a_level_of_a_declared_category(read):
     for prepared in (read(content, types=types), prepare(data, types=types), prepare(data.astype(types))):
         assert (prepared.table.rows, set(prepared.table.levels[1])) == (300, {"NA", "EU", "APAC"})
     assert "NA is a missing cell" in read(content).notices[0]
-    assert read(content, types=types, missing="NA").table.rows == 200
-    assert read(table(RATING, "NA").to_csv(index=False), types=types).table.rows == 299
+    assert read(content, types=types, missing="NA").table.filled.sum() == 100
+    assert read(table(RATING, "NA").to_csv(index=False), types=types).table.filled.sum() == 1
 
 
 def test_a_mostly_numeric_label_that_repeats_makes_groups():

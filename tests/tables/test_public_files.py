@@ -21,7 +21,7 @@ def files(public_data, name):
         ("airfoil-self-noise", (1503, 6), 0),
         ("auto-mpg", (392, 8), 0),
         ("boston-housing", (506, 14), 0),
-        ("credit-approval", (653, 16), 0),
+        ("credit-approval", (690, 16), 0),
         ("wine-quality", (5320, 13), 2),  # 1,177 rows of the file are copies
         ("yacht-hydrodynamics", (308, 7), 1),
     ],

@@ -105,8 +105,8 @@ def test_the_options_reach_every_command(tmp_path):
     for command in ("learn", "pair"):
         run = CliRunner().invoke(main, [command, *flags, "--out", str(tmp_path / "out.json")])
         assert run.exit_code == 0, run.output
-        assert f"Dropped {TALLY['count'][0]} of" in (tmp_path / "out.json").read_text("utf-8")
-    entry = {"file": "tally.csv", "weights": "люди", "missing": ["отказ", -1], "encoding": "cp1251"}
+        assert f"Filled {TALLY['count'][0]} missing" in (tmp_path / "out.json").read_text("utf-8")
+    entry = {"file": "tally.csv", "weights": "люди", "missing": ["отказ", -1], "encoding": "cp1251", "blanks": "drop"}
     (tmp_path / "study.yaml").write_text(json.dumps({"data": [entry], "methods": [{}], "seeds": 1}))
     run = CliRunner().invoke(main, ["run", str(tmp_path / "study.yaml"), "--out", str(tmp_path / "study")])
     assert run.exit_code == 0, run.output
