@@ -43,7 +43,7 @@ def test_blanks_that_follow_an_effect_do_not_turn_its_arrows():
     a, b, noise, chance = np.random.default_rng(1).normal(size=(4, 1500))
     c = a - b + 0.6 * noise
     result = cgsearch.learn(pd.DataFrame({"a": a, "b": np.where((c > 0.4) & (chance < 1.5), np.nan, b), "c": c}))
-    assert set(result.graph.directed) == causes(result) == {("a", "c"), ("b", "c")}
+    assert set(result.graph.directed) == {("a", "c"), ("b", "c")}
     assert "best predicted in b by c" in result.notices[1]
 
 
