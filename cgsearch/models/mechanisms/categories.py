@@ -150,7 +150,9 @@ def _regression(
         nats, weights, chances = fit_logistic(blocks, sizes, counts)
         logits = weighted_sum(parts, weights[classes, 1:], weights[classes, 0] + np.log(within))
         return _Model(
-            nats - TUNING * len(parents) + float(totals @ np.log(within)), logits, chances[classes] * within[:, None]
+            nats - TUNING * sum(len(part.sizes) for part in parts[: len(parents)]) + float(totals @ np.log(within)),
+            logits,
+            chances[classes] * within[:, None],
         )
 
     parts = [

@@ -65,10 +65,14 @@ class Normals:
         return float(self.information.mean()) if self.wide else 1.0
 
     def draws(self, chances: Array | None = None) -> Array:
-        """A value from each interval. By default the chances are spread evenly, by the golden ratio."""
+        """A value from each interval."""
         if not self.wide:
             return self.means
-        if chances is None:
-            chances = (0.5 + np.arange(len(self.masses)) * (sqrt(5) - 1) / 2) % 1
+        chances = even_chances(len(self.masses)) if chances is None else chances
         drawn = ndtri(self._tails[0] + chances * self.masses)
         return np.where(self.bounds.sum(axis=0) > 0, -drawn, drawn).clip(*self.bounds)
+
+
+def even_chances(count: int) -> Array:
+    """Multiples of the golden ratio, modulo 1: like uniform draws, but even in any stretch, and without a seed."""
+    return (0.5 + np.arange(count) * (sqrt(5) - 1) / 2) % 1

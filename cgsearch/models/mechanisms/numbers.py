@@ -45,11 +45,14 @@ class Numeric:
         return self.warp.inverse(mean + spread * self.errors.inverse(noise))
 
     def noise(self, rows: Array) -> Normals:
-        mean, spread = self._place(rows)
-        normals = Normals.between(self.errors((self.warp.intervals(rows[:, self.node])[0] - mean) / spread))
+        normals = Normals.between(self.errors(self.error_bounds(rows)))
         for tilt in self.tilts:
             normals = Normals.between(tilt(rows[:, tilt.node], normals.bounds))
         return normals
+
+    def error_bounds(self, rows: Array) -> Array:
+        mean, spread = self._place(rows)
+        return (self.warp.intervals(rows[:, self.node])[0] - mean) / spread
 
     def log_unit(self, rows: Array) -> Array:
         return self.warp.intervals(rows[:, self.node])[1]
@@ -86,7 +89,10 @@ def fit_numbers(work: Workspace, family: Family) -> Fitted:
     table, design = work.table, design_of(work, family.node)
     work.cache.counts["fits"] += bool(family.parents)
     options = targets(work, family.node)
-    best = max((_first_trial(work, design, family, target) for target in options), key=lambda trial: trial.nats)
+    best = _first_trial(work, design, family, options[0])
+    for target in options[1:]:
+        if target.alone is None or target.alone + _hope(target, best.mean.fitted) > best.nats:
+            best = max(best, _first_trial(work, design, family, target), key=lambda trial: trial.nats)
     for _ in range(MOST_STEPS if family.parents else 0):
         if not (step := _step(work, design, best)) or step.nats <= best.nats:
             break
@@ -116,6 +122,13 @@ def fit_numbers(work: Workspace, family: Family) -> Fitted:
     curved = not solution or solution.bend > CURVED
     scores = at_levels(table, family.node, normals.means, shared)
     return Fitted(nats, mechanism, normals.bounds.astype(np.float32), normals.sharpness, scores, curved, ridges)
+
+
+def _hope(target: Target, fitted: Array) -> float:
+    """Half as much again as a target gains from another warp's fit, which tells whether its own is worth making."""
+    centred = fitted - fitted.mean()
+    share = (centred @ target.values) ** 2 / ((centred @ centred) * (target.values @ target.values) + 1e-9)
+    return -1.5 * len(fitted) / 2 * log(max(1 - share, 1e-9))
 
 
 def _first_trial(work: Workspace, design: Design, family: Family, target: Target) -> _Trial:

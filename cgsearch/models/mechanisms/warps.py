@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from cgsearch.models.mechanisms.noise import parameter_cost
+from cgsearch.models.mechanisms.noise import fit_noise, parameter_cost
 from cgsearch.models.workspace import Workspace, cached
 from cgsearch.support.arrays import Array
 from cgsearch.support.ramps import Ramp, taming
@@ -14,9 +14,10 @@ from cgsearch.support.storing import Stored
 
 FINEST = 0.01  # of the central half's span: no value is taken as more exact, so an exact relation has a finite score
 COMMON = 1 / 200  # the share of rows from which a value has a cell of its own
-HEAP = 0.2  # and from which it may have any chance at all
+HEAP = 1 / 50  # and from which an ordinal warp gives it a chance of its own
+FREEDOM = 20.0  # nats: the prior odds against a mechanism whose errors add only once its column is bent to a Gaussian
 SKEWED = 1.0  # the skewness from which a logarithm is tried
-QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])  # the knots of a free warp, beside the heaps' edges
+QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])  # the knots of an ordinal warp, beside the heaps' edges
 OPEN = 1e4  # standard deviations, for a cell without an end
 
 
@@ -85,13 +86,17 @@ class Target(NamedTuple):
     bounds: Array
     nats: float
     """Σ log unit, less the warp's own Occam factor."""
+    alone: float | None = None
+    """For a free warp, the evidence without parents."""
 
 
 @cached
 def targets(work: Workspace, node: int) -> tuple[Target, ...]:
-    """The column as it is; its logarithm, if it is skewed and not negative; and a free warp, if it has heaps.
+    """The column as it is; its logarithm, if it is skewed and not negative; and a free warp, if neither is Gaussian.
 
-    The free warp is an ordinal probit: it puts the edges of the heaps, and some quantiles, at their normal scores.
+    The free warp turns the column's own distribution into a Gaussian. Without it a parent would blur the column's heaps
+    and modes, so that any irregular column would pass for a cause. That distribution is a kernel density, or else that
+    of an ordinal probit, which puts the edges of the heaps and some quantiles at their normal scores.
     """
     column = work.table.column(node)[work.table.rows_of(node)]
     distinct, counts = np.unique(column, return_counts=True)
@@ -113,10 +118,20 @@ def targets(work: Workspace, node: int) -> tuple[Target, ...]:
     if distinct[0] >= 0 and np.mean(found[0].values ** 3) > SKEWED:
         logs = np.log(np.maximum(column, floor := float(distinct[0] or distinct[1] / 4)))
         found.append(target(taming(logs).standardising(logs), floor / 2 if distinct[0] else floor))
-    if counts.max() >= HEAP * len(column):
-        heaps = np.flatnonzero(counts >= max(3, 4 * COMMON * len(column)))
+    rivals = found.copy()
+    if len(common):
         shares = np.r_[counts[0] / 2, counts.cumsum()[:-1], len(column) - counts[-1] / 2] / len(column)
+        heaps = np.flatnonzero(counts >= max(3, HEAP * len(column)))
         knots = np.unique(np.r_[0, len(distinct), heaps, heaps + 1, shares[:-1].searchsorted(QUANTILES)])
         cost = parameter_cost(max(len(knots) - 4, 0), len(column))
-        found.append(target(Ramp(edges[knots], ndtri(shares[knots])), cost=cost))
-    return tuple(found)
+        rivals.append(target(Ramp(edges[knots], ndtri(shares[knots])), cost=cost))
+    fits = [fit_noise(rival.values, rival.bounds) for rival in rivals]
+    alone, place = max(
+        (round(rival.nats + fit.nats, 6), -place) for place, (rival, fit) in enumerate(zip(rivals, fits, strict=True))
+    )
+    best, noise = rivals[-place], fits[-place].noise
+    if noise.table is None:
+        return tuple(found) if -place < len(found) else (*found, best)
+    free = target(Ramp(best.warp.ramp.inverse(noise.inverse(noise.table)), noise.table), best.warp.floor)
+    alone -= FREEDOM * (-place < len(found))
+    return *found, free._replace(nats=alone - fit_noise(free.values, free.bounds).nats, alone=alone)

@@ -1,0 +1,175 @@
+"""One hidden cause h of several errors: eⱼ = φⱼ(h) + noise, with h on a grid and smooth φ, fitted by EM.
+
+With h of any distribution and noise of any shape, that covers mixed populations, the factor behind a questionnaire, a
+curved confounder, and a cause that is measured with noise.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from math import log, pi
+from typing import NamedTuple
+
+import numpy as np
+
+from cgsearch.graphs.structure import Family
+from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms.noise import fit_noise, parameter_cost
+from cgsearch.models.mechanisms.normals import Normals, even_chances
+from cgsearch.models.mechanisms.numbers import Numeric
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.arrays import Array, standardise
+
+GRID = np.linspace(-3.5, 3.5, 43)
+CURVES = 10
+CURVE_VARIANCES = np.r_[0, np.logspace(-3, 1, 5)]
+SHAPE_PARAMETERS = 8  # about what a smoothed distribution of h has
+FIRST_STEPS, ROUGH_STEPS, EXACT_STEPS = 4, 25, 6
+SLACK = 0.15  # nats for each row and column, which later steps may yet gain
+
+
+class Latent(NamedTuple):
+    nats: float
+    """The log marginal likelihood, less that of independent errors."""
+    posterior: Array
+    """Rows by the points of the grid."""
+    residuals: Array
+    """For each column, what the expected φ leaves."""
+
+    @property
+    def means(self) -> Array:
+        return self.posterior @ GRID
+
+    def draws(self) -> Array:
+        chances = even_chances(len(self.posterior))
+        return GRID[_pick(self.posterior, chances)] + (chances[::-1] - 0.5) * (GRID[1] - GRID[0])
+
+
+class _State(NamedTuple):
+    nats: float
+    posterior: Array
+    curves: Array
+    """Columns by the points of the grid."""
+
+
+def fit_latent(work: Workspace, families: Sequence[Family], needed: float) -> Latent | None:
+    """Behind the errors of these families; None as soon as it is clear that it cannot gain the nats `needed`."""
+    bounds, points, apart, densities = map(np.array, zip(*(_errors(work, family) for family in families), strict=True))
+    slack, baseline = SLACK * points.size, densities.sum()
+    # It starts along the first principal axis, and along the column that goes with that most.
+    axis = np.linalg.eigh(points @ points.T)[1][:, -1]
+    starts = np.sign(axis[hub := abs(axis).argmax()]) * axis @ points, points[hub]
+    logs = [-2 * (standardise(start)[:, None] - GRID) ** 2 for start in starts]
+    state = max((_rough(points, _normalised(each)[1], FIRST_STEPS) for each in logs), key=lambda state: state.nats)
+    if state.nats - baseline + slack < needed:
+        return None
+    state = _rough(points, state.posterior, ROUGH_STEPS)
+    if state.nats - baseline + slack / 2 < needed:
+        return None
+    nats, posterior, curves = _exact(points, bounds, state)
+    return Latent(nats - apart.sum(), posterior, points - curves @ posterior.T)
+
+
+def _errors(work: Workspace, family: Family) -> tuple[Array, Array, float, float]:
+    """Their bounds and one point within each, at unit variance; and their own evidence, as intervals and as points."""
+    mechanism, rows = fit_mechanism(work, family).mechanism, work.table.values
+    bounds = mechanism.error_bounds(rows) if isinstance(mechanism, Numeric) else mechanism.noise(rows).bounds
+    fit = fit_noise(np.median([*bounds, np.zeros(len(rows))], axis=0), bounds)
+    points = fit.noise.inverse(fit.normals.draws())
+    centre, spread = points.mean(), points.std() or 1.0
+    points, width = (points - centre) / spread, 0.01
+    as_points = fit_noise(points, points + np.array([[-width], [width]]) / 2).nats - len(rows) * log(width)
+    return (bounds - centre) / spread, points, fit.nats, as_points
+
+
+def _rough(points: Array, posterior: Array, steps: int) -> _State:
+    """EM with Gaussian noise and points for intervals, which takes two matrix products a step."""
+    rows, nats = points.shape[1], -np.inf
+    for _ in range(steps):
+        counts, sums = posterior.sum(axis=0, dtype=float), (points.astype(np.float32) @ posterior).astype(float)
+        variances = np.maximum(1 - (sums * sums / (counts + 1e-9)).sum(axis=1) / rows, 1e-3)
+        curves, cost = _curves(counts, sums, variances)
+        prior, prior_cost = _prior(counts)
+        scaled = curves / variances[:, None]
+        logs = points.T.astype(np.float32) @ scaled.astype(np.float32) + (
+            prior - (scaled * curves).sum(axis=0) / 2
+        ).astype(np.float32)
+        likelihood, posterior = _normalised(logs)
+        before, nats = (
+            nats,
+            likelihood - rows / 2 * float((1 / variances + np.log(2 * pi * variances)).sum()) - cost - prior_cost,
+        )
+        if abs(nats - before) < 0.3:
+            break
+    return _State(nats, posterior, curves)
+
+
+def _exact(points: Array, bounds: Array, state: _State) -> _State:
+    """EM on the intervals' own chances. Each noise takes its shape from one draw of h for each row."""
+    best, (_, posterior, curves) = state._replace(nats=-np.inf), state
+    for step in range(EXACT_STEPS):
+        counts, drawn = (
+            posterior.sum(axis=0, dtype=float),
+            _pick(posterior, np.roll(even_chances(len(posterior)), step)),
+        )
+        prior, cost = _prior(counts)
+        logs, expected, variances = prior + np.zeros(posterior.shape), [], []
+        for column, cells, curve in zip(points, bounds, curves, strict=True):
+            fit = fit_noise(column - curve[drawn], cells - curve[drawn])
+            normals = Normals.between(fit.noise(cells[..., None] - curve))
+            logs += np.log(normals.masses)
+            cost += fit.normals.log_likelihood - fit.nats
+            expected.append(
+                curve + fit.noise.inverse(normals.means).astype(np.float32) if normals.wide else column[:, None]
+            )
+            variances.append(fit.errors.var() + 1e-4)
+        likelihood, posterior = _normalised(logs)
+        sums = np.array([(values * posterior).sum(axis=0) for values in expected])
+        moved, occam = _curves(posterior.sum(axis=0, dtype=float), sums, np.array(variances))
+        if (nats := likelihood - cost - occam) < best.nats + 1:
+            return max(best, _State(nats, posterior, curves), key=lambda state: state.nats)
+        best, curves = _State(nats, posterior, curves), moved
+    return best
+
+
+def _curves(counts: Array, sums: Array, variances: Array) -> tuple[Array, float]:
+    """Each φ, a line and as much of a curve as has most evidence; and their Occam factors, as in `fit_ridge`."""
+    functions = _functions() - (_functions() @ counts / counts.sum())[:, None]
+    gram, cross = functions * counts @ functions.T, sums @ functions.T / variances[:, None]
+    widths = np.sqrt(np.column_stack([np.ones(len(CURVE_VARIANCES)), *[CURVE_VARIANCES] * CURVES]))
+    spectra, axes = np.linalg.eigh(widths[:, :, None] * gram * widths[:, None])
+    axes = widths[:, :, None] * axes
+    projections, precisions = cross @ axes, 1 + np.maximum(spectra, 0)[:, None] / variances[:, None]
+    occams = (np.log(precisions) + (projections / precisions) ** 2).sum(axis=2) / 2 + 2.0 * (CURVE_VARIANCES > 0)[
+        :, None
+    ]
+    evidence = (projections**2 / precisions - np.log(precisions)).sum(axis=2) / 2 - 2.0 * (CURVE_VARIANCES > 0)[:, None]
+    best = evidence.argmax(axis=0), np.arange(len(sums))
+    weights = np.einsum("jkl,jl->jk", axes[best[0]], (projections / precisions)[best])
+    return weights @ functions + (sums.sum(axis=1) / counts.sum())[:, None], float(occams[best].sum())
+
+
+def _prior(counts: Array) -> tuple[Array, float]:
+    """The log chances of h, and their cost: a Gaussian's, unless the smoothed counts pay for themselves."""
+    gaussian, own = np.exp(-(GRID**2) / 2), np.convolve(counts, [0.15, 0.7, 0.15], "same") + 0.05
+    gaussian, own = np.log(gaussian / gaussian.sum()), np.log(own / own.sum())
+    cost = parameter_cost(SHAPE_PARAMETERS, round(counts.sum()))
+    return (own, cost) if counts @ (own - gaussian) > cost else (gaussian, 0.0)
+
+
+@cache
+def _functions() -> Array:
+    """h, and waves whose prior weight falls with their frequency."""
+    orders = np.arange(1, CURVES + 1)[:, None]
+    return np.vstack([GRID, np.cos(pi * orders * (GRID - GRID[0]) / np.ptp(GRID)) * np.minimum(2 / orders, 1) ** 2])
+
+
+def _normalised(logs: Array) -> tuple[float, Array]:
+    """Σ log Σ exp along the rows, and their shares."""
+    tops = logs.max(axis=1, keepdims=True)
+    shares = np.exp(np.maximum(logs - tops, -30).astype(np.float32))
+    totals = shares.sum(axis=1, keepdims=True)
+    return float(tops.sum(dtype=float) + np.log(totals).sum(dtype=float)), shares / totals
+
+
+def _pick(posterior: Array, chances: Array) -> Array:
+    return (posterior.cumsum(axis=1)[:, :-1] < chances[:, None]).sum(axis=1)
