@@ -1,0 +1,140 @@
+"""`cgsearch.effect`: from a table and a question to an answer in the table's own terms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf, nan
+from time import monotonic
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from cgsearch.errors import UserError, unknown
+from cgsearch.execution import ray_session
+from cgsearch.graphs.named import Graph
+from cgsearch.graphs.structure import FORWARD, Move, Structure, reach
+from cgsearch.inference.effects.question import Question, values_to_compare
+from cgsearch.inference.effects.weighing import Reading, interval, probable_graphs, read_graphs
+from cgsearch.inference.fitting import variables_of
+from cgsearch.learning import pose_graph, searching
+from cgsearch.models.regressors.sparse_gp import SparseGp
+from cgsearch.models.workspace import Workspace
+from cgsearch.planning import Plan, plan_search
+from cgsearch.reports.answers import Effect, Response
+from cgsearch.settings import Settings
+from cgsearch.tables import Prepared
+
+AMONG = ("all", "treated")
+
+
+def effect(
+    data: Any,
+    treatment: str,
+    outcome: str,
+    values: Sequence[Any] | None = None,
+    among: str = "all",
+    graph: Graph | str | None = None,
+    **options: Any,
+) -> Effect:
+    """How much the outcome changes when the treatment is set to the second of two values rather than the first.
+
+    The values are by default a yes/no column's two, or a number's quartiles. `among` is "all" or "treated". Without a
+    `graph`, one is learnt, and the options of `learn` apply. Raises `UserError` for a mistake in any of these.
+    """
+    if graph is None and not any(options.get(name) for name in ("space", "score", "preset")):
+        options["space"] = "aadmg"  # in which a treatment may both cause the outcome and share a hidden cause with it
+    settings, later = Settings.of(**options), list[int]()
+    with threadpool_limits(1):
+        if graph is None:
+            plan = plan_search(data, settings)
+            prepared = plan.prepared
+        else:
+            prepared, _, own = pose_graph(data, graph, settings)
+        question = _question(prepared, str(treatment), str(outcome), values, among)
+        t, y = question.treatment, question.outcome
+        if graph is None:
+            allow = plan.domain.rules.allow
+            later = [z for z in range(prepared.table.size) if allow(t, z, FORWARD) and not allow(z, t, FORWARD)]
+        graphs = _learn(plan, settings, t, y) if graph is None else [(0.0, own)]
+        if not (graphs := [each for each in graphs if y not in reach([t], each[1].parents)]):
+            raise UserError(f"By the graph or the knowledge, {outcome!r} comes before {treatment!r}. Swap the two?")
+        work = Workspace(prepared.table, SparseGp(), settings.seed)
+        return _answer(prepared, question, read_graphs(work, question, graphs, later))
+
+
+def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence[Any] | None, among: str) -> Question:
+    table, kinds = prepared.table, prepared.kinds | prepared.left_out
+    for name in treatment, outcome:
+        if name not in kinds:
+            raise unknown("column", name, kinds)
+        if name not in table.names:
+            raise UserError(f"The column {name!r} was left out ({kinds[name]}), so no effect can be told.")
+    t, y = table.names.index(treatment), table.names.index(outcome)
+    if among not in AMONG:
+        raise unknown("choice of rows", str(among), AMONG)
+    if t == y:
+        raise UserError("The treatment and the outcome must be different columns.")
+    if len(table.levels[y]) > 2:
+        raise UserError(f"The outcome must be a number or a yes/no, and {outcome!r} has more than two categories.")
+    if among == "treated" and not table.levels[t]:
+        raise UserError(f"The treatment {treatment!r} is a number, so no rows are 'the treated'.")
+    if values is not None and np.shape(values) != (2,):
+        raise UserError(f"Give two values of the treatment, from and to, not {values!r}.")
+    given = None if values is None else variables_of(prepared)[t].encode(list(values))
+    return Question(t, y, values_to_compare(table, t, given), among == "treated")
+
+
+def _learn(plan: Plan, settings: Settings, treatment: int, outcome: int) -> list[tuple[float, Structure]]:
+    """The search keeps the arrow that is asked about, however weak, unless knowledge forbids it."""
+    domain = plan.domain
+    asked = replace(domain, rules=domain.rules.narrowed(domain.size, required=[Move(treatment, outcome, FORWARD)]))
+    plan = replace(plan, domain=asked) if asked.contains(asked.start()) else plan
+    deadline = monotonic() + (settings.time_limit or inf)
+    with ray_session(settings.ray, settings.workers), searching(plan, settings, deadline) as (engine, _, finished):
+        if not finished:
+            raise UserError("The search was stopped before it had a graph to trust. Allow more time, or give a graph.")
+        return probable_graphs(engine, treatment, outcome)
+
+
+def _answer(prepared: Prepared, question: Question, readings: list[Reading]) -> Effect:
+    names, variables, (graph, _, route, best) = prepared.table.names, variables_of(prepared), readings[0]
+    x, y = variables[question.treatment], variables[question.outcome]
+    values = [x.levels[int(value)] if x.levels else np.ldexp(value, x.exponent) for value in question.values]
+    figures = [(best.effects[k] if best else nan, *interval(readings, k)) for k in range(len(values))]
+    curve = [
+        Response(value=value, estimate=estimate, low=low, high=high)
+        for value, (estimate, low, high) in zip(values, np.ldexp(figures, y.exponent), strict=True)
+    ]
+    estimates = {r.graph: r.estimate.effects[1] for r in readings if r.estimate}
+    furthest = max(estimates, key=lambda other: abs(estimates[other] - estimates.get(graph, 0)), default=graph)
+    disagree = best and abs(estimates[furthest] - best.effects[1]) > 2 * best.errors[1]
+    nodes = [name for name in prepared.nodes if name in {names[node] for node in route.nodes}]
+    return Effect(
+        treatment=x.name,
+        outcome=y.name,
+        level=y.levels[1] if y.levels else None,
+        values=(values[0], values[1]),
+        among=AMONG[question.among_treated],
+        **curve[1].model_dump(exclude={"value"}),
+        method=route.kind,
+        adjusted_for=nodes if route.kind == "adjustment" else [],
+        through=[] if route.kind == "adjustment" else nodes,
+        curve=[curve[k] for k in question.values.argsort()],
+        range=tuple(np.ldexp(np.quantile([*estimates.values()], [0, 1]), y.exponent)) if disagree else None,
+        settle=_difference(graph, furthest, question.treatment, names) if disagree else None,
+        robustness=best.robustness if best else None,
+        unmatched=best.unmatched if best else 0.0,
+        cautions=x.cautions(question.values[:2]),
+        graph=str(Graph.from_structure(graph, names)),
+        notices=prepared.notices,
+    )
+
+
+def _difference(graph: Structure, rival: Structure, treatment: int, names: Sequence[str]) -> str:
+    """An arrow that takes a column into, or out of, the treatment's descendants."""
+    for one, other in (graph, rival), (rival, graph):
+        here, there = reach([treatment], one.children), reach([treatment], other.children)
+        for a, b in sorted(one.arrows, key=lambda arrow: arrow[0] != treatment):
+            if a in here & there and b not in there:
+                return f"whether {names[a]} affects {names[b]}"
+    return f"what else causes {names[treatment]}"

@@ -1,0 +1,1 @@
+"""How much setting one column changes another."""

@@ -1,0 +1,105 @@
+"""Cross-fitted, doubly robust estimates (Chernozhukov, Newey and Singh 2022). The outcome's mean at the value v is
+
+    mean m(v, Z) + mean αᵥ(T, Z) (Y - m(T, Z)),
+
+where m regresses the outcome Y on the treatment T and the columns Z, and the weights αᵥ make the rows stand for those
+asked about, had they all had v. The error is the product of the errors of m and α, so either may be rough.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from cgsearch.errors import UserError
+from cgsearch.graphs.structure import Nodes
+from cgsearch.inference.effects.question import Estimate, Question
+from cgsearch.models.mechanisms.logistic import fit_logistic
+from cgsearch.models.regressors.basis import basis
+from cgsearch.models.regressors.solving import Solver
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.arrays import Array
+
+FOLDS = 10
+RARE = 0.01  # a smaller chance of a value counts as none, and weighs no more than this one
+FEWEST = 5  # rows of a category, outside each fold
+CURVE_FUNCTIONS = 6  # of each number, in the chances of a category
+MOST_RIDGE = 3.0  # in the weights of a dose, so that they undo the shrinkage of m
+
+
+class _Nuisance(NamedTuple):
+    """For each value (first axis) and row, from a fit to other rows."""
+
+    means: Array
+    errors: Array
+    """Y - m(T, Z), for each row."""
+    weights: Array
+    unmatched: Array
+
+
+def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
+    table = work.table
+    units = [grouping.codes for grouping in table.groupings] or [np.arange(table.rows)]
+    folds = min(units, key=np.max) % FOLDS
+    fit = _categories if table.levels[question.treatment] else _doses
+    fits = [fit(work, question, given, folds != fold) for fold in np.unique(folds)]
+    places = folds.argsort(kind="stable").argsort()
+    means, errors, weights, unmatched = (np.hstack(parts)[..., places] for parts in zip(*fits, strict=True))
+    target, weights = question.target(table.values), weights / weights.sum(axis=1, keepdims=True)
+    means, weights = means - means[0], weights - weights[0]
+    effects = means @ target + weights @ errors
+    influence = (means - effects[:, None]) * target + weights * errors
+    spread = np.max([standard_errors(influence, codes) for codes in units], axis=0)
+    # A confounder that explains the share r of both biases it by at most r √(E α² E e² / (1 - r)) (Cinelli and Hazlett).
+    ratio = effects[1] ** 2 / (weights[1] @ weights[1] * (errors @ errors) + 1e-300)
+    robustness = 2 / (1 + np.sqrt(1 + 4 / (ratio + 1e-300)))
+    return Estimate(effects, spread, float(robustness), float(unmatched[:2].any(axis=0) @ target))
+
+
+def widening(freedom: int) -> float:
+    """Student's interval as a multiple of the normal one."""
+    return float(stdtrit(freedom, 0.975) / ndtri(0.975))
+
+
+def standard_errors(influence: Array, codes: Array) -> Array:
+    sums = np.array([np.bincount(codes, row) for row in influence])
+    return np.sqrt(sums.shape[1] * sums.var(axis=1, ddof=1)) * widening(sums.shape[1] - 1)
+
+
+def _categories(work: Workspace, question: Question, given: Nodes, learn: Array) -> _Nuisance:
+    """A regression for each category, and inverse chances as weights."""
+    table, (treatment, outcome, values, among_treated) = work.table, question
+    has, y, held = table.column(treatment) == values[:, None], table.column(outcome), table.values[~learn]
+    if (has & learn).sum(axis=1).min() < FEWEST:
+        label = table.levels[treatment][int(values[(has & learn).sum(axis=1).argmin()])]
+        raise UserError(f"Too few rows or groups have {table.names[treatment]} = {label!r} to tell its effect.")
+    arms = (np.flatnonzero(rows & learn) for rows in has)
+    means = np.array([Solver(work, given, rows).solve(y[rows]).function(held) for rows in arms])
+    parts = [basis(work, node) if table.levels[node] else basis(work, node).first(CURVE_FUNCTIONS) for node in given]
+    # The rows held out count for nothing, and still get their chances.
+    sizes, counts = [size for part in parts for size in part.sizes], 1.0 * (has & learn)
+    chances = fit_logistic([part.values for part in parts], sizes, counts).chances[:, ~learn]
+    odds = chances / chances[1] if among_treated else chances
+    weights = has[:, ~learn] / np.maximum(odds, RARE)
+    return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE)
+
+
+def _doses(work: Workspace, question: Question, given: Nodes, learn: Array) -> _Nuisance:
+    """One regression on features φ, and the weights 1 + φᵀ (Σ φφᵀ + λ)⁻¹ Σ φ(v, Z), which balance those features."""
+    table, (treatment, outcome, values, _), rows = work.table, question, np.flatnonzero(learn)
+    fit = Solver(work, (treatment, *given), rows).solve(table.column(outcome)[rows])
+    held = table.values[~learn]
+    moved = np.tile(held, (len(values), 1))
+    moved[:, treatment] = values.repeat(len(held))
+    features = np.concatenate([part.values for part in fit.parts]).astype(float)
+    at = np.concatenate([part.mixing @ part.source(moved) for part in fit.parts]).reshape(-1, len(values), len(held))
+    means = fit.level + np.tensordot(fit.ridge.weights, at, 1)
+    errors = table.column(outcome)[~learn] - fit.level - fit.ridge.weights @ features[:, ~learn]
+    gram = features @ features.T + np.diag(np.minimum(fit.ridge.ridges, MOST_RIDGE))
+    shifts = at.mean(axis=2) - features[:, ~learn].mean(axis=1, keepdims=True)
+    weights = 1 + table.rows * np.linalg.solve(gram, shifts).T @ features[:, ~learn]
+
+    dose = Solver(work, given, rows).solve(table.column(treatment)[rows])
+    low, high = np.quantile(table.column(treatment)[rows] - dose.fitted, [0, 1])
+    gaps = values[:, None] - dose.function(held)
+    return _Nuisance(means, errors, weights, (gaps < low) | (gaps > high))

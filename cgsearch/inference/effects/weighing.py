@@ -1,0 +1,88 @@
+"""One estimate for each way in which the probable graphs read the question, and an interval that spans them."""
+
+from collections.abc import Collection
+from math import exp, inf, log
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtr
+
+from cgsearch.graphs.structure import FORWARD, Move, Structure, reach
+from cgsearch.inference.effects.adjusting import adjust
+from cgsearch.inference.effects.modelling import simulate_effect
+from cgsearch.inference.effects.question import Estimate, Question
+from cgsearch.inference.effects.routes import Route, find_route, with_arrow
+from cgsearch.models.joint import is_coarse
+from cgsearch.models.workspace import Workspace
+from cgsearch.search.engine import Engine
+from cgsearch.search.strategies.rivals import DECIDED, contest
+
+PROBABLE = log(DECIDED / (1 - DECIDED))  # the log odds against a graph, at most
+MOST_READINGS = 6
+
+
+class Reading(NamedTuple):
+    graph: Structure
+    odds: float
+    """For it, beside the best graph."""
+    route: Route
+    estimate: Estimate | None
+
+
+def probable_graphs(engine: Engine, treatment: int, outcome: int) -> list[tuple[float, Structure]]:
+    """The best graph and its close rivals, with the log odds against each, the most probable first.
+
+    If the best graph is better without the arrow that the question asks about, none of them has it.
+    """
+    best = engine.ranking.entries[0].graph
+    rivals = [(min(map(r.log_odds, r.margins)), r.graph) for r in contest(engine, best).rivals if r.margins]
+    graphs = sorted([(0.0, best), *(each for each in rivals if each[0] < PROBABLE)], key=lambda each: each[0])
+
+    def without(graph: Structure) -> Move:
+        return Move(treatment, outcome, graph.marks(treatment, outcome) & ~FORWARD)
+
+    needless = engine.gains([(best, [without(best)])])[0] > 0
+    return [(odds, graph.apply(without(graph)) if needless else graph) for odds, graph in graphs]
+
+
+def read_graphs(
+    work: Workspace, question: Question, graphs: list[tuple[float, Structure]], later: Collection[int]
+) -> list[Reading]:
+    """A hidden cause of the two can seldom be ruled out, so it is believed only if every probable graph has it."""
+    treatment, outcome, found = question.treatment, question.outcome, dict[Route, tuple[float, Structure]]()
+    for log_odds, graph in graphs:
+        found.setdefault(find_route(graph, treatment, outcome, later), (log_odds, graph))
+    readings = []
+    for route in ([route for route in found if route.kind == "adjustment"] or list(found))[:MOST_READINGS]:
+        (log_odds, graph), estimate = found[route], None
+        if route.kind == "adjustment":
+            estimate = adjust(work, question, route.nodes)
+        elif route.nodes and not work.table.groupings and _joint_fit_serves(work, graph, treatment, outcome):
+            full = with_arrow(graph, treatment, outcome) if route.kind == "instrument" else graph
+            estimate = simulate_effect(work, question, full)
+        readings.append(Reading(graph, exp(-log_odds), route if estimate else Route("none"), estimate))
+    return readings
+
+
+def interval(readings: list[Reading], value: int) -> tuple[float, float]:
+    """The central 95% of a mixture of the readings' normal distributions, weighted by their odds."""
+    estimates = [reading.estimate for reading in readings if reading.estimate]
+    if len(estimates) < len(readings):
+        return -inf, inf
+    means, errors = np.array([(each.effects[value], each.errors[value]) for each in estimates]).T
+    if not errors.all():
+        return means.min(), means.max()
+    odds, unit = [reading.odds for reading in readings], errors.max()
+
+    def excess(x: float, share: float) -> float:
+        return float(np.average(ndtr((x * unit - means) / errors), weights=odds)) - share
+
+    low, high = (unit * brentq(excess, means.min() / unit - 3, means.max() / unit + 3, (q,)) for q in (0.025, 0.975))
+    return low, high
+
+
+def _joint_fit_serves(work: Workspace, graph: Structure, treatment: int, outcome: int) -> bool:
+    """It mends only the mechanisms of finely measured numbers."""
+    between = reach([treatment, outcome], graph.children) & reach([outcome], graph.parents) - {treatment}
+    return not any(is_coarse(work, graph.family(node)) for node in between & reach([treatment], graph.neighbours))

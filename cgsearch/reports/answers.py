@@ -1,0 +1,129 @@
+"""The answer to a question of effect, and its wording."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from math import floor, isfinite, log10
+from pathlib import Path
+
+from cgsearch.errors import UserError
+from cgsearch.inference.record import Entry
+from cgsearch.reports.exports import frame_to_csv
+from cgsearch.reports.text import LINE
+from cgsearch.support.files import FilePath
+from cgsearch.support.writing import check_writable, write_atomically
+from cgsearch.wording import listed, printable
+
+POOR_OVERLAP = 0.05  # of the rows
+
+
+class Response(Entry):
+    """The effect of going to one value of the treatment from the first."""
+
+    value: float | str
+    estimate: float
+    low: float
+    high: float
+
+
+class Effect(Entry):
+    """How much setting the treatment changes the outcome's mean, with a 95% interval."""
+
+    treatment: str
+    outcome: str
+    level: str | None
+    """For a yes/no outcome, the value whose chance changes."""
+    values: tuple[float | str, float | str]
+    among: str
+    estimate: float
+    """NaN if the effect cannot be told. The interval is then endless."""
+    low: float
+    high: float
+    method: str
+    """One of "adjustment", "instrument", "mediator" and "none"."""
+    adjusted_for: list[str]
+    through: list[str]
+    """The instruments or mediators."""
+    curve: list[Response]
+    """For each category, or for doses across the data."""
+    range: tuple[float, float] | None
+    """Of the probable graphs' estimates, if they disagree by more than chance."""
+    settle: str | None
+    """The fact on which they disagree most."""
+    robustness: float | None
+    unmatched: float
+    cautions: list[str]
+    graph: str
+    notices: list[str]
+
+    def save(self, path: FilePath) -> None:
+        """Write all of this as .json, or the curve as .csv."""
+        import pandas as pd
+
+        check_paths([path], (".json", ".csv"))
+        table, plain = pd.DataFrame(map(dict, self.curve)), Path(path).suffix.lower() == ".csv"
+        write_atomically(path, (frame_to_csv(table) if plain else self.model_dump_json(indent=1) + "\n").encode())
+
+    def __str__(self) -> str:
+        first, *others = (wrapped(paragraph) for paragraph in self._paragraphs())
+        rows = [(shown(each.value), self._interval(each)) for each in self.curve]
+        widest = max((len(value) for value, _ in rows), default=0)
+        curve = [printable(f"  {self.treatment} = {value:<{widest}}   {change}") for value, change in rows]
+        return "\n\n".join([first, *["\n".join(curve)] * (len(curve) > 2), *others])
+
+    __repr__ = __str__
+
+    def _paragraphs(self) -> Iterator[str]:
+        x, y, (start, end) = self.treatment, self.outcome, map(shown, self.values)
+        if self.method == "none":
+            yield f"The effect of {x} on {y} cannot be told: a hidden cause moves both, and no column gets round it."
+            yield f"It would take a measure of that cause, an experiment, or a cause of {x} that acts on nothing else."
+            return
+        changed = f"the chance that {y} is {self.level}" if self.level else y
+        among = f"among the rows with {x} = {end}" if self.among == "treated" else "on average"
+        yield f"Setting {x} to {end} rather than {start} changes {changed} by {self._interval(self)} {among}."
+        if self.range:
+            low, high = map(self._rounded, self.range)
+            yield f"The probable graphs disagree: they give {low} to {high}. To settle it, say {self.settle}."
+        if self.method != "adjustment":
+            how = f"{self.method}{'s' * (len(self.through) > 1)} {listed(self.through)}"
+            yield f"A hidden cause moves both, so this rests on the graph's fitted model and the {how}."
+        elif self.adjusted_for:
+            yield f"Adjusted for all that {x} does not affect, as any may be a confounder: {listed(self.adjusted_for)}."
+        else:
+            yield f"Adjusted for nothing, as every other column may come after {x}."
+        yield f"The interval is a 95% one. It assumes that {y} does not cause {x}" + (
+            "."
+            if self.robustness is None
+            else f", and that nothing outside the table moves both. To erase the effect, a hidden cause would have to"
+            f" explain {self.robustness:.0%} of what is left unexplained in each."
+        )
+        if self.unmatched > POOR_OVERLAP:
+            yield (
+                f"Poor overlap: for {self.unmatched:.0%} of the rows, similar rows hardly ever have one of the two"
+                " values. There the answer rests on the fitted curves alone."
+            )
+        yield from self.cautions
+
+    def _interval(self, of: "Response | Effect") -> str:
+        return f"{self._rounded(of.estimate)} ({self._rounded(of.low)} to {self._rounded(of.high)})"
+
+    def _rounded(self, value: float) -> str:
+        """To about a hundredth of the interval's width."""
+        width = self.high - self.low
+        digits = 1 - floor(log10(width / 2)) if isfinite(width) and width else 3
+        return f"{value:+z,.{max(digits, 0)}f}" if digits < 9 else f"{value:+.3g}"
+
+
+def shown(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:.6g}"
+
+
+def wrapped(text: str) -> str:
+    return textwrap.fill(printable(text), LINE, break_long_words=False, break_on_hyphens=False)
+
+
+def check_paths(paths: Iterable[FilePath], extensions: tuple[str, ...], inputs: Iterable[FilePath | None] = ()) -> None:
+    for path in paths:
+        if Path(path).suffix.lower() not in extensions:
+            raise UserError(f"Cannot write {path}: its name must end in {' or '.join(extensions)}.")
+        check_writable(path, inputs)
