@@ -1,5 +1,6 @@
 # The public names. __init__.py reads this file, and imports each on first use.
 
+from .effects import effect as effect
 from .errors import UserError as UserError
 from .graphs.domain import Domain as Domain
 from .graphs.named import Graph as Graph
@@ -23,6 +24,7 @@ from .models.workspace import Workspace as Workspace, cached as cached
 from .pairs.orienting import orient as orient
 from .pairs.verdict import Verdict as Verdict
 from .registry.hooks import hookimpl as hookimpl
+from .reports.answers import Effect as Effect
 from .result import Result as Result, load as load
 from .scores.base import Score as Score
 from .scores.independence import IndependenceScore as IndependenceScore

@@ -41,8 +41,6 @@ def effect(
     The values are by default a yes/no column's two, or a number's quartiles. `among` is "all" or "treated". Without a
     `graph`, one is learnt, and the options of `learn` apply. Raises `UserError` for a mistake in any of these.
     """
-    if graph is None and not any(options.get(name) for name in ("space", "score", "preset")):
-        options["space"] = "aadmg"  # in which a treatment may both cause the outcome and share a hidden cause with it
     settings, later = Settings.of(**options), list[int]()
     with threadpool_limits(1):
         if graph is None:
@@ -85,15 +83,21 @@ def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence
 
 
 def _learn(plan: Plan, settings: Settings, treatment: int, outcome: int) -> list[tuple[float, Structure]]:
-    """The search keeps the arrow that is asked about, however weak, unless knowledge forbids it."""
-    domain = plan.domain
-    asked = replace(domain, rules=domain.rules.narrowed(domain.size, required=[Move(treatment, outcome, FORWARD)]))
-    plan = replace(plan, domain=asked) if asked.contains(asked.start()) else plan
-    deadline = monotonic() + (settings.time_limit or inf)
-    with ray_session(settings.ray, settings.workers), searching(plan, settings, deadline) as (engine, _, finished):
-        if not finished:
-            raise UserError("The search was stopped before it had a graph to trust. Allow more time, or give a graph.")
-        return probable_graphs(engine, treatment, outcome)
+    """No arrow leads back from the outcome. If a longer path does, search again with the arrow asked about."""
+    deadline, domain, arrow = monotonic() + (settings.time_limit or inf), plan.domain, Move(treatment, outcome, FORWARD)
+    graphs = []
+    for required in [], [arrow]:
+        rules = domain.rules.narrowed(domain.size, [([outcome], [treatment], FORWARD)], required)
+        if not (asked := replace(domain, rules=rules)).contains(asked.start()):
+            break
+        search = searching(replace(plan, domain=asked), settings, deadline)
+        with ray_session(settings.ray, settings.workers), search as (engine, _, finished):
+            if not finished:
+                raise UserError("The search was stopped before it had a graph. Allow more time, or give a graph.")
+            graphs = probable_graphs(engine, treatment, outcome, bows=settings.space is None)
+        if outcome not in reach([treatment], graphs[0][1].parents):
+            break
+    return graphs
 
 
 def _answer(prepared: Prepared, question: Question, readings: list[Reading]) -> Effect:

@@ -1,6 +1,7 @@
 """The calls that most users need."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from math import fsum, inf
 from time import monotonic
 from typing import Any
@@ -15,7 +16,6 @@ from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs
 from cgsearch.graphs.structure import Structure
 from cgsearch.inference.conclusion import conclude
 from cgsearch.inference.fitting import fit_model, for_mechanisms
-from cgsearch.inference.record import Record
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.planning import Plan, announce, plan_search, pose
 from cgsearch.result import Result
@@ -49,7 +49,8 @@ def learn(
     with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
         plan = plan_search(data, settings, deadline)
         stack.enter_context(ray_session(settings.ray, settings.workers))
-        record, model = _search(plan, settings, deadline)
+        with searching(plan, settings, deadline) as (engine, worker, finished):
+            record, model = conclude(engine, worker, plan.prepared, plan.record, finished)
         if not settings.bootstrap:
             return Result(record, model)
         from cgsearch.inference.bootstrap import add_bootstrap
@@ -76,7 +77,7 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
     that steer a search, the space and knowledge among them, have no effect.
     """
     with threadpool_limits(1):
-        _, problem, structure = _pose_graph(data, graph, Settings.of(**options))
+        _, problem, structure = pose_graph(data, graph, Settings.of(**options))
         terms = list(problem.score.terms(structure, range(structure.size)))
         return fsum(Worker(problem).run("value", problem.table.rows, terms))
 
@@ -84,11 +85,11 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
 def fit(data: Any, graph: Graph | str, **options: Any) -> CausalModel:
     """The model of a graph of your own, fitted to the data. The arguments are as for `evaluate`."""
     with threadpool_limits(1):
-        prepared, problem, structure = _pose_graph(data, graph, Settings.of(**options))
+        prepared, problem, structure = pose_graph(data, graph, Settings.of(**options))
         return fit_model(for_mechanisms(Worker(problem).workspace(problem.table.rows)), structure, prepared)
 
 
-def _pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prepared, Problem, Structure]:
+def pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prepared, Problem, Structure]:
     graph = Graph.parse(graph) if isinstance(graph, str) else graph
     if not isinstance(graph, Graph):
         raise UserError(f"The graph must be a Graph or text such as 'a -> b', not a {type(graph).__name__}.")
@@ -98,7 +99,9 @@ def _pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prep
     return announce(prepared, problem), problem, structure
 
 
-def _search(plan: Plan, settings: Settings, deadline: float) -> tuple[Record, CausalModel | None]:
+@contextmanager
+def searching(plan: Plan, settings: Settings, deadline: float) -> Iterator[tuple[Engine, Worker, bool]]:
+    """Run the search, and keep its engine open. The flag says whether it finished."""
     identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
     worker, checkpoint = Worker(plan.problem), settings.checkpoint if plan.filled else None
     with (
@@ -106,8 +109,7 @@ def _search(plan: Plan, settings: Settings, deadline: float) -> tuple[Record, Ca
         show_progress(settings.progress) as on_batch,
     ):
         engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)
-        finished = run_strategy(plan.strategy, engine) and plan.filled
-        return conclude(engine, worker, plan.prepared, plan.record, finished)
+        yield engine, worker, run_strategy(plan.strategy, engine) and plan.filled
 
 
 def _on_columns(graph: Graph, prepared: Prepared) -> Structure:

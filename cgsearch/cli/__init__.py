@@ -9,6 +9,8 @@ from cgsearch.errors import UserError, unknown
 
 COMMANDS = {
     "learn": "Learn a causal graph from a table.",
+    "effect": "Tell how much setting one column changes another.",
+    "whatif": "Say what a saved result expects if some columns are set.",
     "pair": "Tell cause from effect in two columns.",
     "report": "Print, redraw or export a saved result.",
     "run": "Run the experiment that a YAML file describes.",

@@ -16,9 +16,12 @@ def for_mechanisms(work: Workspace) -> Workspace:
 
 
 def fit_model(work: Workspace, graph: Structure, prepared: Prepared) -> CausalModel:
-    table = work.table
-    variables = tuple(
-        Variable(name, levels, prepared.exponents.get(name, 0), whole=bool((column == column.round()).all()))
+    return CausalModel(variables_of(prepared), Equations.fit(work, graph), prepared.nodes, prepared.constants)
+
+
+def variables_of(prepared: Prepared) -> tuple[Variable, ...]:
+    table = prepared.table
+    return tuple(
+        Variable.of(name, levels, prepared.exponents.get(name, 0), column)
         for name, levels, column in zip(table.names, table.levels, table.values.T, strict=True)
     )
-    return CausalModel(variables, Equations.fit(work, graph), prepared.nodes, prepared.constants)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,6 +22,22 @@ class Variable:
     """The user's numbers are the model's times 2 to this power."""
     whole: bool = False
     """Whether they are all whole."""
+    span: tuple[float, float] | None = None
+    """The model's least and greatest number in the table."""
+
+    @classmethod
+    def of(cls, name: str, levels: tuple[str, ...], exponent: int, column: Array) -> Self:
+        span = float(column.min()), float(column.max())
+        return cls(name, levels, exponent, bool((column == column.round()).all()), span)
+
+    def cautions(self, values: Iterable[Any]) -> list[str]:
+        """A sentence for each of these numbers of the model that lies outside the table."""
+        low, high = np.ldexp(self.span or (-np.inf, np.inf), self.exponent)
+        return [
+            f"{self.name} = {value:g} is beyond the data ({low:g} to {high:g}), so the answer extends the fitted curves."
+            for value in np.ldexp(list(values), self.exponent)
+            if not low <= value <= high
+        ]
 
     def encode(self, values: Iterable[Any]) -> Array:
         import pandas as pd

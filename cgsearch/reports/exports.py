@@ -74,11 +74,17 @@ def inert(cell: Any) -> Any:
 
 
 def to_csv(record: Record) -> str:
+    rows = ([*row.values(), edge.reading] for row, edge in zip(edge_rows(record), record.edges, strict=True))
+    return _csv([[*edge_columns(record), "reading"], *rows])
+
+
+def frame_to_csv(frame: "pd.DataFrame") -> str:
+    return _csv([list(frame), *frame.to_numpy(object).tolist()])
+
+
+def _csv(rows: list[list[Any]]) -> str:
     text = StringIO()
-    rows = (
-        [*map(inert, row.values()), edge.reading] for row, edge in zip(edge_rows(record), record.edges, strict=True)
-    )
-    csv.writer(text).writerows([[*edge_columns(record), "reading"], *rows])
+    csv.writer(text).writerows(map(inert, row) for row in rows)
     return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()  # without the mark, Excel garbles UTF-8
 
 

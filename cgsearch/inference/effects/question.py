@@ -8,7 +8,7 @@ from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
 from cgsearch.tables.table import Table
 
-DOSES = np.linspace(0.05, 0.95, 7)  # the quantiles of a dose-response curve
+DOSES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)  # the quantiles of a dose-response curve
 
 
 class Question(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from cgsearch.graphs.structure import FORWARD, Move, Structure, reach
+from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Move, Structure, reach
 from cgsearch.inference.effects.adjusting import adjust
 from cgsearch.inference.effects.modelling import simulate_effect
 from cgsearch.inference.effects.question import Estimate, Question
@@ -30,20 +30,22 @@ class Reading(NamedTuple):
     estimate: Estimate | None
 
 
-def probable_graphs(engine: Engine, treatment: int, outcome: int) -> list[tuple[float, Structure]]:
+def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) -> list[tuple[float, Structure]]:
     """The best graph and its close rivals, with the log odds against each, the most probable first.
 
-    If the best graph is better without the arrow that the question asks about, none of them has it.
+    A chain graph has no room for both the arrow and a hidden cause, and mimics that `bow` by arrows from the
+    treatment's causes to the outcome. So the bow is tried in their place, and is taken if it wins clearly.
     """
-    best = engine.ranking.entries[0].graph
+    best, pair = engine.ranking.entries[0].graph, (treatment, outcome)
+    if bows and engine.has_likelihood and best.marks(*pair) and outcome not in reach([treatment], best.parents):
+        mimics = [Move(node, outcome, NO_EDGE) for node in best.parents[outcome] if node in best.parents[treatment]]
+        trials = [[Move(*pair, FORWARD | LINK), *moves] for moves in [mimics, *([move] for move in mimics)] if moves]
+        trials = [moves for moves in trials if all(engine.domain.rules.allow(*move) for move in moves)]
+        gain, moves = max(zip(engine.gains([(best, moves) for moves in trials]), trials, strict=True), default=(0, []))
+        if gain > engine.margin(pair, 0, 0):
+            return [(0.0, best.apply(*moves))]
     rivals = [(min(map(r.log_odds, r.margins)), r.graph) for r in contest(engine, best).rivals if r.margins]
-    graphs = sorted([(0.0, best), *(each for each in rivals if each[0] < PROBABLE)], key=lambda each: each[0])
-
-    def without(graph: Structure) -> Move:
-        return Move(treatment, outcome, graph.marks(treatment, outcome) & ~FORWARD)
-
-    needless = engine.gains([(best, [without(best)])])[0] > 0
-    return [(odds, graph.apply(without(graph)) if needless else graph) for odds, graph in graphs]
+    return sorted([(0.0, best), *(each for each in rivals if each[0] < PROBABLE)], key=lambda each: each[0])
 
 
 def read_graphs(
