@@ -12,9 +12,10 @@ from threadpoolctl import threadpool_limits
 from cgsearch.errors import UserError, unknown
 from cgsearch.execution import ray_session
 from cgsearch.graphs.named import Graph
-from cgsearch.graphs.structure import FORWARD, Move, Structure, reach
+from cgsearch.graphs.structure import FORWARD, LINK, Move, Structure, reach
 from cgsearch.inference.effects.question import Question, values_to_compare
-from cgsearch.inference.effects.weighing import Reading, interval, probable_graphs, read_graphs
+from cgsearch.inference.effects.routes import known_earlier, known_later
+from cgsearch.inference.effects.weighing import Graphs, Reading, interval, probable_graphs, read_graphs
 from cgsearch.inference.fitting import variables_of
 from cgsearch.learning import pose_graph, searching
 from cgsearch.models.regressors.sparse_gp import SparseGp
@@ -41,22 +42,23 @@ def effect(
     The values are by default a yes/no column's two, or a number's quartiles. `among` is "all" or "treated". Without a
     `graph`, one is learnt, and the options of `learn` apply. Raises `UserError` for a mistake in any of these.
     """
-    settings, later = Settings.of(**options), list[int]()
+    settings = Settings.of(**options)
+    deadline = monotonic() + (settings.time_limit or inf)
     with threadpool_limits(1):
         if graph is None:
-            plan = plan_search(data, settings)
-            prepared = plan.prepared
+            plan = plan_search(data, settings, deadline)
+            prepared, problem = plan.prepared, plan.problem
         else:
-            prepared, _, own = pose_graph(data, graph, settings)
+            prepared, problem, own = pose_graph(data, graph, settings)
         question = _question(prepared, str(treatment), str(outcome), values, among)
         t, y = question.treatment, question.outcome
         if graph is None:
-            allow = plan.domain.rules.allow
-            later = [z for z in range(prepared.table.size) if allow(t, z, FORWARD) and not allow(z, t, FORWARD)]
-        graphs = _learn(plan, settings, t, y) if graph is None else [(0.0, own)]
+            graphs, later = _learn(plan, settings, deadline, t, y), known_later(plan.domain, t)
+        else:
+            graphs, later = [(0.0, own)], []
         if not (graphs := [each for each in graphs if y not in reach([t], each[1].parents)]):
             raise UserError(f"By the graph or the knowledge, {outcome!r} comes before {treatment!r}. Swap the two?")
-        work = Workspace(prepared.table, SparseGp(), settings.seed)
+        work = Workspace(problem.table, SparseGp(), settings.seed)
         return _answer(prepared, question, read_graphs(work, question, graphs, later))
 
 
@@ -82,12 +84,13 @@ def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence
     return Question(t, y, values_to_compare(table, t, given), among == "treated")
 
 
-def _learn(plan: Plan, settings: Settings, treatment: int, outcome: int) -> list[tuple[float, Structure]]:
+def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outcome: int) -> Graphs:
     """No arrow leads back from the outcome. If a longer path does, search again with the arrow asked about."""
-    deadline, domain, arrow = monotonic() + (settings.time_limit or inf), plan.domain, Move(treatment, outcome, FORWARD)
-    graphs = []
-    for required in [], [arrow]:
-        rules = domain.rules.narrowed(domain.size, [([outcome], [treatment], FORWARD)], required)
+    domain, graphs = plan.domain, Graphs()
+    earlier = known_earlier(domain, treatment, outcome)  # how these are joined among themselves changes nothing
+    forbidden = [([outcome], [treatment], FORWARD), (earlier, earlier, FORWARD | LINK)]
+    for required in [], [Move(treatment, outcome, FORWARD)]:
+        rules = domain.rules.narrowed(domain.size, forbidden, required)
         if not (asked := replace(domain, rules=rules)).contains(asked.start()):
             break
         search = searching(replace(plan, domain=asked), settings, deadline)

@@ -3,7 +3,8 @@
     mean m(v, Z) + mean αᵥ(T, Z) (Y - m(T, Z)),
 
 where m regresses the outcome Y on the treatment T and the columns Z, and the weights αᵥ make the rows stand for those
-asked about, had they all had v. The error is the product of the errors of m and α, so either may be rough.
+asked about, had they all had v. The error is the product of the errors of m and α, so either may be rough. A row
+in which T or Y was blank has no weight, and rows like it stand for it.
 """
 
 from typing import NamedTuple
@@ -42,7 +43,8 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     units = [grouping.codes for grouping in table.groupings] or [np.arange(table.rows)]
     folds = min(units, key=np.max) % FOLDS
     fit = _categories if table.levels[question.treatment] else _doses
-    fits = [fit(work, question, given, folds != fold) for fold in np.unique(folds)]
+    seen = np.ones(table.rows, bool) if table.filled is None else ~table.filled[:, question[:2]].any(axis=1)
+    fits = [fit(work, question, given, folds != fold, seen) for fold in np.unique(folds)]
     places = folds.argsort(kind="stable").argsort()
     means, errors, weights, unmatched = (np.hstack(parts)[..., places] for parts in zip(*fits, strict=True))
     target, weights = question.target(table.values), weights / weights.sum(axis=1, keepdims=True)
@@ -50,6 +52,7 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     effects = means @ target + weights @ errors
     influence = (means - effects[:, None]) * target + weights * errors
     spread = np.max([standard_errors(influence, codes) for codes in units], axis=0)
+    spread /= np.sqrt(min((table.share_seen(node) for node in given), default=1))  # a filled cell is only a guess
     # A confounder that explains the share r of both biases it by at most r √(E α² E e² / (1 - r)) (Cinelli and Hazlett).
     ratio = effects[1] ** 2 / (weights[1] @ weights[1] * (errors @ errors) + 1e-300)
     robustness = 2 / (1 + np.sqrt(1 + 4 / (ratio + 1e-300)))
@@ -66,27 +69,33 @@ def standard_errors(influence: Array, codes: Array) -> Array:
     return np.sqrt(sums.shape[1] * sums.var(axis=1, ddof=1)) * widening(sums.shape[1] - 1)
 
 
-def _categories(work: Workspace, question: Question, given: Nodes, learn: Array) -> _Nuisance:
+def _categories(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> _Nuisance:
     """A regression for each category, and inverse chances as weights."""
     table, (treatment, outcome, values, among_treated) = work.table, question
-    has, y, held = table.column(treatment) == values[:, None], table.column(outcome), table.values[~learn]
+    has, y, held = seen & (table.column(treatment) == values[:, None]), table.column(outcome), table.values[~learn]
     if (has & learn).sum(axis=1).min() < FEWEST:
         label = table.levels[treatment][int(values[(has & learn).sum(axis=1).argmin()])]
         raise UserError(f"Too few rows or groups have {table.names[treatment]} = {label!r} to tell its effect.")
-    arms = (np.flatnonzero(rows & learn) for rows in has)
-    means = np.array([Solver(work, given, rows).solve(y[rows]).function(held) for rows in arms])
+    means = np.array([Solver(work, given, np.flatnonzero(r)).solve(y[r]).function(held) for r in has & learn])
     parts = [basis(work, node) if table.levels[node] else basis(work, node).first(CURVE_FUNCTIONS) for node in given]
     # The rows held out count for nothing, and still get their chances.
-    sizes, counts = [size for part in parts for size in part.sizes], 1.0 * (has & learn)
-    chances = fit_logistic([part.values for part in parts], sizes, counts).chances[:, ~learn]
-    odds = chances / chances[1] if among_treated else chances
+    blocks, sizes = [part.values for part in parts], [size for part in parts for size in part.sizes]
+
+    def chances(classes: Array) -> Array:
+        return fit_logistic(blocks, sizes, 1.0 * (classes & learn)).chances[:, ~learn]
+
+    arms = table.column(treatment) == values[:, None]
+    odds = chances(arms)
+    odds = odds / odds[1] if among_treated else odds
+    for place, arm in enumerate(() if seen.all() else arms):
+        odds[place] *= chances(np.array([arm & seen, arm & ~seen]))[0]
     weights = has[:, ~learn] / np.maximum(odds, RARE)
     return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE)
 
 
-def _doses(work: Workspace, question: Question, given: Nodes, learn: Array) -> _Nuisance:
+def _doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> _Nuisance:
     """One regression on features φ, and the weights 1 + φᵀ (Σ φφᵀ + λ)⁻¹ Σ φ(v, Z), which balance those features."""
-    table, (treatment, outcome, values, _), rows = work.table, question, np.flatnonzero(learn)
+    table, (treatment, outcome, values, _), rows = work.table, question, np.flatnonzero(learn & seen)
     fit = Solver(work, (treatment, *given), rows).solve(table.column(outcome)[rows])
     held = table.values[~learn]
     moved = np.tile(held, (len(values), 1))
@@ -95,9 +104,10 @@ def _doses(work: Workspace, question: Question, given: Nodes, learn: Array) -> _
     at = np.concatenate([part.mixing @ part.source(moved) for part in fit.parts]).reshape(-1, len(values), len(held))
     means = fit.level + np.tensordot(fit.ridge.weights, at, 1)
     errors = table.column(outcome)[~learn] - fit.level - fit.ridge.weights @ features[:, ~learn]
-    gram = features @ features.T + np.diag(np.minimum(fit.ridge.ridges, MOST_RIDGE))
-    shifts = at.mean(axis=2) - features[:, ~learn].mean(axis=1, keepdims=True)
-    weights = 1 + table.rows * np.linalg.solve(gram, shifts).T @ features[:, ~learn]
+    features -= (centre := features[:, seen].mean(axis=1, keepdims=True))
+    gram = features[:, seen] @ features[:, seen].T + np.diag(np.minimum(fit.ridge.ridges, MOST_RIDGE))
+    shifts = at.mean(axis=2) - centre
+    weights = seen[~learn] * (1 + seen.sum() * np.linalg.solve(gram, shifts).T @ features[:, ~learn])
 
     dose = Solver(work, given, rows).solve(table.column(treatment)[rows])
     low, high = np.quantile(table.column(treatment)[rows] - dose.fitted, [0, 1])

@@ -14,9 +14,8 @@ DRAWS = 4000
 
 
 def simulate_effect(work: Workspace, question: Question, graph: Structure) -> Estimate:
-    """Fits to two halves of the rows or groups differ by twice the standard error of the fit to all."""
+    """Fits to two halves of the rows differ by twice the standard error of the fit to all."""
     table, rng = work.table, np.random.default_rng(work.seed)
-    units = min((grouping.codes for grouping in table.groupings), key=np.max, default=np.arange(table.rows))
 
     def effects(rows: Array) -> Array:
         equations = Equations.fit(Workspace(table.take(rows), work.regressor, work.seed), graph)
@@ -25,6 +24,7 @@ def simulate_effect(work: Workspace, question: Question, graph: Structure) -> Es
         means = np.array([world[:, question.outcome] for world in worlds]) @ question.target(natural)
         return means - means[0]
 
-    halves = (rng.permutation(units.max() + 1)[units] % 2 == 0 for _ in range(HALVINGS))
+    halves = (rng.permutation(table.rows) % 2 == 0 for _ in range(HALVINGS))
     gaps = np.array([effects(half) - effects(~half) for half in halves]) / 2
-    return Estimate(effects(np.arange(table.rows)), np.sqrt(np.square(gaps).mean(axis=0)) * widening(HALVINGS))
+    errors = np.sqrt(np.square(gaps).mean(axis=0) / table.share_seen(question.treatment, question.outcome))
+    return Estimate(effects(np.arange(table.rows)), errors * widening(HALVINGS))

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
+from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.separation import connected
 from cgsearch.graphs.structure import FORWARD, LINK, Move, Nodes, Structure, reach
 
@@ -11,6 +12,18 @@ class Route(NamedTuple):
     kind: Literal["adjustment", "instrument", "mediator", "none"]
     nodes: Nodes = ()
     """Those to adjust for, the instruments, or the mediators."""
+
+
+def known_earlier(domain: Domain, treatment: int, outcome: int) -> list[int]:
+    """The nodes that no path of allowed arrows leads to from these two, but for those with a required edge."""
+    nodes, rules = range(domain.size), domain.rules
+    allowed = [tuple(b for b in nodes if not (rules.forbidden and rules.forbidden[a][b] & FORWARD)) for a in nodes]
+    return sorted({*nodes} - reach([treatment, outcome], allowed) - {a for a, _ in rules.required})
+
+
+def known_later(domain: Domain, treatment: int) -> list[int]:
+    allow = domain.rules.allow
+    return [z for z in range(domain.size) if allow(treatment, z, FORWARD) and not allow(z, treatment, FORWARD)]
 
 
 def with_arrow(graph: Structure, treatment: int, outcome: int) -> Structure:

@@ -21,6 +21,9 @@ from cgsearch.search.strategies.rivals import DECIDED, contest
 PROBABLE = log(DECIDED / (1 - DECIDED))  # the log odds against a graph, at most
 MOST_READINGS = 6
 
+Graphs = list[tuple[float, Structure]]
+"""Each with the log odds against it, the most probable first."""
+
 
 class Reading(NamedTuple):
     graph: Structure
@@ -30,8 +33,8 @@ class Reading(NamedTuple):
     estimate: Estimate | None
 
 
-def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) -> list[tuple[float, Structure]]:
-    """The best graph and its close rivals, with the log odds against each, the most probable first.
+def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) -> Graphs:
+    """The best graph and its close rivals.
 
     A chain graph has no room for both the arrow and a hidden cause, and mimics that `bow` by arrows from the
     treatment's causes to the outcome. So the bow is tried in their place, and is taken if it wins clearly.
@@ -48,9 +51,7 @@ def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) ->
     return sorted([(0.0, best), *(each for each in rivals if each[0] < PROBABLE)], key=lambda each: each[0])
 
 
-def read_graphs(
-    work: Workspace, question: Question, graphs: list[tuple[float, Structure]], later: Collection[int]
-) -> list[Reading]:
+def read_graphs(work: Workspace, question: Question, graphs: Graphs, later: Collection[int]) -> list[Reading]:
     """A hidden cause of the two can seldom be ruled out, so it is believed only if every probable graph has it."""
     treatment, outcome, found = question.treatment, question.outcome, dict[Route, tuple[float, Structure]]()
     for log_odds, graph in graphs:
@@ -60,7 +61,7 @@ def read_graphs(
         (log_odds, graph), estimate = found[route], None
         if route.kind == "adjustment":
             estimate = adjust(work, question, route.nodes)
-        elif route.nodes and not work.table.groupings and _joint_fit_serves(work, graph, treatment, outcome):
+        elif route.nodes and _joint_fit_serves(work, graph, treatment, outcome):
             full = with_arrow(graph, treatment, outcome) if route.kind == "instrument" else graph
             estimate = simulate_effect(work, question, full)
         readings.append(Reading(graph, exp(-log_odds), route if estimate else Route("none"), estimate))
@@ -85,6 +86,7 @@ def interval(readings: list[Reading], value: int) -> tuple[float, float]:
 
 
 def _joint_fit_serves(work: Workspace, graph: Structure, treatment: int, outcome: int) -> bool:
-    """It mends only the mechanisms of finely measured numbers."""
+    """It mends only the mechanisms of finely measured numbers, in rows without groups."""
     between = reach([treatment, outcome], graph.children) & reach([outcome], graph.parents) - {treatment}
-    return not any(is_coarse(work, graph.family(node)) for node in between & reach([treatment], graph.neighbours))
+    tied = between & reach([treatment], graph.neighbours)
+    return not work.table.groupings and not any(is_coarse(work, graph.family(node)) for node in tied)
