@@ -87,6 +87,8 @@ def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence
 def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outcome: int) -> Graphs:
     """No arrow leads back from the outcome. If a longer path does, search again with the arrow asked about."""
     domain, graphs = plan.domain, Graphs()
+    if treatment in known_later(domain, outcome):
+        return graphs
     earlier = known_earlier(domain, treatment, outcome)  # how these are joined among themselves changes nothing
     forbidden = [([outcome], [treatment], FORWARD), (earlier, earlier, FORWARD | LINK)]
     for required in [], [Move(treatment, outcome, FORWARD)]:
@@ -144,4 +146,4 @@ def _difference(graph: Structure, rival: Structure, treatment: int, names: Seque
         for a, b in sorted(one.arrows, key=lambda arrow: arrow[0] != treatment):
             if a in here & there and b not in there:
                 return f"whether {names[a]} affects {names[b]}"
-    return f"what else causes {names[treatment]}"
+    return f"whether {names[treatment]} has a hidden cause"

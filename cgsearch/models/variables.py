@@ -34,7 +34,7 @@ class Variable:
         """A sentence for each of these numbers of the model that lies outside the table."""
         low, high = np.ldexp(self.span or (-np.inf, np.inf), self.exponent)
         return [
-            f"{self.name} = {value:g} is beyond the data ({low:g} to {high:g}), so the answer extends the fitted curves."
+            f"{self.name} = {value:g} is beyond the data ({low:g} to {high:g}), so this is an extrapolation."
             for value in np.ldexp(list(values), self.exponent)
             if not low <= value <= high
         ]

@@ -36,6 +36,8 @@ class _Nuisance(NamedTuple):
     """Y - m(T, Z), for each row."""
     weights: Array
     unmatched: Array
+    leverage: Array
+    """For each row, how far an error in it would move the effect: its α, or for a dose that of a straight line."""
 
 
 def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
@@ -43,18 +45,20 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     units = [grouping.codes for grouping in table.groupings] or [np.arange(table.rows)]
     folds = min(units, key=np.max) % FOLDS
     fit = _categories if table.levels[question.treatment] else _doses
-    seen = np.ones(table.rows, bool) if table.filled is None else ~table.filled[:, question[:2]].any(axis=1)
+    seen: Array = np.ones(table.rows, bool)
+    if table.filled is not None:
+        seen = ~(table.filled[:, question.treatment] | table.filled[:, question.outcome])
     fits = [fit(work, question, given, folds != fold, seen) for fold in np.unique(folds)]
     places = folds.argsort(kind="stable").argsort()
-    means, errors, weights, unmatched = (np.hstack(parts)[..., places] for parts in zip(*fits, strict=True))
+    means, errors, weights, unmatched, leverage = (np.hstack(parts)[..., places] for parts in zip(*fits, strict=True))
     target, weights = question.target(table.values), weights / weights.sum(axis=1, keepdims=True)
     means, weights = means - means[0], weights - weights[0]
     effects = means @ target + weights @ errors
     influence = (means - effects[:, None]) * target + weights * errors
     spread = np.max([standard_errors(influence, codes) for codes in units], axis=0)
     spread /= np.sqrt(min((table.share_seen(node) for node in given), default=1))  # a filled cell is only a guess
-    # A confounder that explains the share r of both biases it by at most r √(E α² E e² / (1 - r)) (Cinelli and Hazlett).
-    ratio = effects[1] ** 2 / (weights[1] @ weights[1] * (errors @ errors) + 1e-300)
+    # To explain the share r of both, a confounder biases it by up to r √(E α² E e² / (1 - r)) (Cinelli and Hazlett).
+    ratio = effects[1] ** 2 / (np.mean(leverage[seen] ** 2) * np.mean(errors[seen] ** 2) + 1e-300)
     robustness = 2 / (1 + np.sqrt(1 + 4 / (ratio + 1e-300)))
     return Estimate(effects, spread, float(robustness), float(unmatched[:2].any(axis=0) @ target))
 
@@ -90,7 +94,8 @@ def _categories(work: Workspace, question: Question, given: Nodes, learn: Array,
     for place, arm in enumerate(() if seen.all() else arms):
         odds[place] *= chances(np.array([arm & seen, arm & ~seen]))[0]
     weights = has[:, ~learn] / np.maximum(odds, RARE)
-    return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE)
+    leverage = (weights[1] - weights[0]) / (has[1].mean() if among_treated else 1)
+    return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage)
 
 
 def _doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> _Nuisance:
@@ -110,6 +115,6 @@ def _doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen
     weights = seen[~learn] * (1 + seen.sum() * np.linalg.solve(gram, shifts).T @ features[:, ~learn])
 
     dose = Solver(work, given, rows).solve(table.column(treatment)[rows])
-    low, high = np.quantile(table.column(treatment)[rows] - dose.fitted, [0, 1])
-    gaps = values[:, None] - dose.function(held)
-    return _Nuisance(means, errors, weights, (gaps < low) | (gaps > high))
+    left, gaps = table.column(treatment)[rows] - dose.fitted, values[:, None] - dose.function(held)
+    leverage = np.full(len(held), (values[1] - values[0]) / (left.std() + 1e-100))
+    return _Nuisance(means, errors, weights, (gaps < left.min()) | (gaps > left.max()), leverage)

@@ -14,11 +14,11 @@ class Route(NamedTuple):
     """Those to adjust for, the instruments, or the mediators."""
 
 
-def known_earlier(domain: Domain, treatment: int, outcome: int) -> list[int]:
-    """The nodes that no path of allowed arrows leads to from these two, but for those with a required edge."""
+def known_earlier(domain: Domain, *sources: int) -> list[int]:
+    """The nodes that no path of allowed arrows leads to from these, but for those with a required edge."""
     nodes, rules = range(domain.size), domain.rules
     allowed = [tuple(b for b in nodes if not (rules.forbidden and rules.forbidden[a][b] & FORWARD)) for a in nodes]
-    return sorted({*nodes} - reach([treatment, outcome], allowed) - {a for a, _ in rules.required})
+    return sorted({*nodes} - reach(sources, allowed) - {a for a, _ in rules.required})
 
 
 def known_later(domain: Domain, treatment: int) -> list[int]:
@@ -43,7 +43,7 @@ def find_route(graph: Structure, treatment: int, outcome: int, later: Collection
     serves, that one does. Of those known to come `later` than the treatment, only the needed ones are kept.
 
     What is left open is a path of links from the treatment, through its descendants, to one that leads to the outcome.
-    A joint fit tells that dependence from the arrows, unless the treatment is a parent there and no instrument moves it.
+    A joint fit tells that dependence from the arrows, unless the treatment is a parent there and has no instrument.
     """
     full = with_arrow(graph, treatment, outcome)
     below = reach([treatment], full.children)
@@ -57,6 +57,6 @@ def find_route(graph: Structure, treatment: int, outcome: int, later: Collection
     tied = between & reach([treatment], [tuple(below.intersection(others)) for others in graph.neighbours])
     if instruments := set(graph.parents[treatment]).difference(*(graph.parents[node] for node in tied)):
         return Route("instrument", tuple(sorted(instruments)))
-    if tied.isdisjoint(graph.children[treatment]):
-        return Route("mediator", tuple(sorted(between.intersection(graph.children[treatment]))))
+    if (mediators := between.intersection(graph.children[treatment])) and tied.isdisjoint(mediators):
+        return Route("mediator", tuple(sorted(mediators)))
     return Route("none")

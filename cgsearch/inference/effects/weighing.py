@@ -16,7 +16,7 @@ from cgsearch.inference.effects.routes import Route, find_route, with_arrow
 from cgsearch.models.joint import is_coarse
 from cgsearch.models.workspace import Workspace
 from cgsearch.search.engine import Engine
-from cgsearch.search.strategies.rivals import DECIDED, contest
+from cgsearch.search.strategies.rivals import DECIDED, contest, log_odds
 
 PROBABLE = log(DECIDED / (1 - DECIDED))  # the log odds against a graph, at most
 MOST_READINGS = 6
@@ -37,7 +37,7 @@ def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) ->
     """The best graph and its close rivals.
 
     A chain graph has no room for both the arrow and a hidden cause, and mimics that `bow` by arrows from the
-    treatment's causes to the outcome. So the bow is tried in their place, and is taken if it wins clearly.
+    treatment's causes to the outcome. So the bow is tried in their place.
     """
     best, pair = engine.ranking.entries[0].graph, (treatment, outcome)
     if bows and engine.has_likelihood and best.marks(*pair) and outcome not in reach([treatment], best.parents):
@@ -45,26 +45,31 @@ def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) ->
         trials = [[Move(*pair, FORWARD | LINK), *moves] for moves in [mimics, *([move] for move in mimics)] if moves]
         trials = [moves for moves in trials if all(engine.domain.rules.allow(*move) for move in moves)]
         gain, moves = max(zip(engine.gains([(best, moves) for moves in trials]), trials, strict=True), default=(0, []))
-        if gain > engine.margin(pair, 0, 0):
-            return [(0.0, best.apply(*moves))]
+        if gain > 0:
+            against = log_odds(gain, engine.margin(pair, 0, 0))
+            return [(0.0, best.apply(*moves)), *[(against, best)] * (against < PROBABLE)]
     rivals = [(min(map(r.log_odds, r.margins)), r.graph) for r in contest(engine, best).rivals if r.margins]
     return sorted([(0.0, best), *(each for each in rivals if each[0] < PROBABLE)], key=lambda each: each[0])
 
 
 def read_graphs(work: Workspace, question: Question, graphs: Graphs, later: Collection[int]) -> list[Reading]:
-    """A hidden cause of the two can seldom be ruled out, so it is believed only if every probable graph has it."""
+    """A hidden cause can seldom be ruled out. One that the treatment shares with the outcome, or with a column known
+    to come `later`, is believed only if every probable graph has it, or if a bow is the best graph.
+    """
     treatment, outcome, found = question.treatment, question.outcome, dict[Route, tuple[float, Structure]]()
-    for log_odds, graph in graphs:
-        found.setdefault(find_route(graph, treatment, outcome, later), (log_odds, graph))
-    readings = []
-    for route in ([route for route in found if route.kind == "adjustment"] or list(found))[:MOST_READINGS]:
-        (log_odds, graph), estimate = found[route], None
+    for against, graph in graphs:
+        found.setdefault(find_route(graph, treatment, outcome, later), (against, graph))
+    adjusted, readings = [route for route in found if route.kind == "adjustment"], []
+    plain = [route for route in adjusted if set(later).isdisjoint(route.nodes)]
+    bow = graphs[0][1].marks(treatment, outcome) == FORWARD | LINK
+    for route in (list(found) if bow else plain or adjusted or list(found))[:MOST_READINGS]:
+        (against, graph), estimate = found[route], None
         if route.kind == "adjustment":
             estimate = adjust(work, question, route.nodes)
         elif route.nodes and _joint_fit_serves(work, graph, treatment, outcome):
             full = with_arrow(graph, treatment, outcome) if route.kind == "instrument" else graph
             estimate = simulate_effect(work, question, full)
-        readings.append(Reading(graph, exp(-log_odds), route if estimate else Route("none"), estimate))
+        readings.append(Reading(graph, exp(-against), route if estimate else Route("none"), estimate))
     return readings
 
 
