@@ -8,6 +8,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from cgsearch.errors import UserError
 from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.knowledge import load_knowledge
@@ -44,6 +45,8 @@ def plan_search(data: Any, settings: Settings, deadline: float = inf) -> Plan:
     size, rules = prepared.table.size, knowledge.rules(prepared, parts.space)
     if prepared.table.inputs:
         rules = rules.narrowed(size, [(range(size), prepared.table.inputs, FORWARD | LINK)])
+    if regime := prepared.table.regime:
+        rules = rules.narrowed(size, [([regime.node], range(size), FORWARD)])
     domain = Domain(parts.space, size, rules)
     parts.strategy.check(domain)
     problem, filled = _pose(prepared.table, settings, deadline, settings.checkpoint)
@@ -62,6 +65,8 @@ def _pose(
     table: Table, settings: Settings, deadline: float = inf, checkpoint: Path | None = None
 ) -> tuple[Problem, bool]:
     _, _, score, regressor = settings.parts()
+    if table.regime and not score.knows_regimes:
+        raise UserError("This score would pool the regimes. Use the score 'evidence', or the rows of one regime.")
     score.check(table)
     table = table.take(slice(score.rows_used(table)))
     budget = int(settings.cache_mb * 2**20)

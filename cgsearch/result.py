@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cgsearch.errors import UserError
 from cgsearch.graphs.named import Graph
+from cgsearch.inference.next_experiment import Proposal, next_experiment
 from cgsearch.inference.record import Bootstrap, Check, Kind, Record, read_record
 from cgsearch.reports import dagitty, exports, saving
 from cgsearch.reports.text import to_text
@@ -67,6 +68,16 @@ class Result:
     def probabilities(self) -> "pd.DataFrame":
         """One row for each edge that has any probability to speak of, in the best graph or not."""
         return exports.probabilities_frame(self.record)
+
+    @property
+    def shifts(self) -> list[tuple[str, str]]:
+        """The pairs (regime, column) whose mechanism differs from the control's: where each change starts."""
+        return self.record.shifts
+
+    @property
+    def next_experiment(self) -> Proposal | None:
+        """The `column` whose setting would settle most undecided edges, and how many it `settles`."""
+        return next_experiment(self.record)
 
     @property
     def check(self) -> Check | None:

@@ -13,6 +13,7 @@ from cgsearch.cli.options import (
     part_settings,
     preset,
     reading_options,
+    regime_options,
     save_and_print,
     seed,
 )
@@ -26,6 +27,7 @@ from cgsearch.cli.options import (
 @click.option(
     "--groups", metavar="A,B", multiple=True, callback=column_list, help="These label groups of rows; '' for none."
 )
+@regime_options
 @click.option("--knowledge", metavar="FILE", help="Tiers, and required and forbidden edges.")
 @click.option("--space", metavar="NAME", help="The graphs to search.  [default: cg]")
 @click.option("--strategy", metavar="NAME", help="How to search.  [default: hill-climb]")
@@ -51,5 +53,6 @@ def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[
     from cgsearch.learning import learn
     from cgsearch.reports.saving import check_paths
 
-    check_paths(paths, inputs=[data, options["knowledge"]])
+    targets = options["targets"] if isinstance(options["targets"], str) else None
+    check_paths(paths, inputs=[data, options["knowledge"], targets])
     save_and_print(learn(data, **choose_parts(options, changes)), paths, magnified)

@@ -45,6 +45,31 @@ def column_types(context: click.Context, option: click.Parameter, values: Sequen
     return dict(entry.rsplit("=", 1) for entry in entries) or None
 
 
+def regime_targets(context: click.Context, option: click.Parameter, values: Sequence[str]) -> Any:
+    """One file, or entries REGIME=COLUMN."""
+    if len(values) == 1 and "=" not in values[0]:
+        return values[0]
+    targets = dict[str, list[str]]()
+    for entry in column_list(context, option, values) or []:
+        regime, equals, column = entry.rpartition("=")
+        if not equals:
+            raise click.BadParameter(f"write REGIME=COLUMN, not {entry!r}.")
+        targets.setdefault(regime, []).extend(filter(None, [column]))
+    return targets or None
+
+
+def regime_options(command: Callable[..., None]) -> Callable[..., None]:
+    regime = click.option("--regime", metavar="COLUMN", help="Says under which conditions each row was taken.")
+    targets = click.option(
+        "--targets",
+        metavar="REGIME=A,...|FILE",
+        multiple=True,
+        callback=regime_targets,
+        help="What each regime is known to act on.",
+    )
+    return regime(targets(command))
+
+
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """The flags that say what a table's cells mean."""
     flags = [

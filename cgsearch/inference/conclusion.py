@@ -12,6 +12,7 @@ from cgsearch.inference.check import check_model, faint_dependences
 from cgsearch.inference.edges import bare, possibilities, unweighed, weigh_edges
 from cgsearch.inference.fitting import fit_model, for_mechanisms
 from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibility, RankedGraph, Reading, Record
+from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.tables import Prepared
@@ -32,13 +33,15 @@ def conclude(
     graph, score = ranking[0]
     edges = [unweighed(edge, names, engine.domain.rules) for edge in graph.edges]
     model, check, fits, probabilities, faint = None, None, list[NodeFit](), list[Possibility](), list[Faint]()
+    shifts: Shifts = {}
     if finished:
         try:
             work = for_mechanisms(worker.workspace(problem.table.rows))
             model = fit_model(work, graph, prepared)
             check, fits = check_model(work, graph, model.equations)
+            shifts = find_shifts(work, graph)
             failed = [failure.node for failure in check.failures] if check else []
-            edges, ways = weigh_edges(engine, graph, names, failed, prepared)
+            edges, ways = weigh_edges(engine, graph, names, failed, prepared, shifts)
             probabilities = possibilities(ways, names) if engine.has_likelihood else []
             faint = faint_dependences(work, graph)
         except (TimeIsUp, KeyboardInterrupt):
@@ -54,6 +57,7 @@ def conclude(
         ranking=[RankedGraph(score=entry.score, edges=bare_edges(entry.graph, names)) for entry in ranking],
         probabilities=probabilities,
         faint=faint,
+        shifts=named_shifts(problem.table, shifts),
         finished=finished,
         settings=dict(settings),
         seed=problem.seed,

@@ -10,6 +10,7 @@ from cgsearch.graphs.structure import Family
 from cgsearch.inference.record import Curve, NodeFit
 from cgsearch.models.mechanisms import Mechanism
 from cgsearch.models.mechanisms.categories import Categorical
+from cgsearch.models.mechanisms.shifts import InRegimes
 from cgsearch.support.arrays import Array
 from cgsearch.support.ramps import tame
 from cgsearch.tables.table import Table
@@ -54,6 +55,8 @@ def describe_fit(table: Table, family: Family, mechanism: Mechanism, points: int
 
 def response(mechanism: Mechanism, rows: Array, code: int) -> Array:
     """A category's chance of this code; or a number's mean over the bulk of its noise."""
+    if isinstance(mechanism, InRegimes):
+        return response(mechanism.inner, mechanism.widened(rows), code)
     return (
         mechanism.chances(rows)[code]
         if isinstance(mechanism, Categorical)

@@ -5,9 +5,10 @@ from math import log
 
 from cgsearch.graphs.rules import Rules
 from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
-from cgsearch.inference.grounds import grounds_of, reason
+from cgsearch.inference.grounds import contradicts_experiment, grounds_of, reason
 from cgsearch.inference.probabilities import Way, Ways
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility
+from cgsearch.inference.shifts import Shifts
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.rivals import DECIDED, Rival, additions, contest
 from cgsearch.tables import Prepared
@@ -18,20 +19,22 @@ MISFIT_ODDS = 4.0  # at most, for a direction that rests on the shape of a model
 
 
 def weigh_edges(
-    engine: Engine, graph: Structure, names: Sequence[str], failed: Collection[str], prepared: Prepared
+    engine: Engine, graph: Structure, names: Sequence[str], failed: Collection[str], prepared: Prepared, shifts: Shifts
 ) -> tuple[list[Edge], Ways]:
     """`failed` are the nodes that fail the model check."""
     evidence, rivals = contest(engine, graph)
     rules, ways, edges = engine.domain.rules, Ways(graph), []
     touching = {pair: list[Rival]() for pair in graph.pairs}
     for rival in [*rivals, *additions(engine, graph)]:
+        if contradicts_experiment(graph, rival, shifts):  # misfit of shape cannot explain that away
+            rival = rival._replace(margins={pair: engine.margin(pair, 0, 0) for pair in rival.margins})
         for pair in rival.margins:
             ways.consider(Move(*pair, rival.graph.marks(*pair)), Way(rival.log_odds(pair)))
             touching.get(pair, []).append(rival)
     for edge in graph.edges:
         (a, b, mark), ends = edge, {names[edge.a], names[edge.b]}
         lacking = [rival for rival in touching[min(a, b), max(a, b)] if not rival.graph.marks(a, b) & mark]
-        grounds, turned = grounds_of(edge, graph, rules, lacking), Move(a, b, BACKWARD)
+        grounds, turned = grounds_of(edge, graph, rules, lacking, shifts), Move(a, b, BACKWARD)
         if rules.allow(*turned) and any(ends <= set(group) for group in prepared.determined):
             ways.consider(turned, Way(0.0, "an exact relation fits every way round"))
         for name in sorted(ends.intersection(prepared.doubts)):

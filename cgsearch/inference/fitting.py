@@ -16,7 +16,9 @@ def for_mechanisms(work: Workspace) -> Workspace:
 
 
 def fit_model(work: Workspace, graph: Structure, prepared: Prepared) -> CausalModel:
-    return CausalModel(variables_of(prepared), Equations.fit(work, graph), prepared.nodes, prepared.constants)
+    table = work.table
+    control = {table.names[regime.node]: table.levels[regime.node][0]} if (regime := table.regime) else {}
+    return CausalModel(variables_of(prepared), Equations.fit(work, graph), prepared.nodes, prepared.constants, control)
 
 
 def variables_of(prepared: Prepared) -> tuple[Variable, ...]:

@@ -1,24 +1,47 @@
 """What the direction of an arrow rests on, and why an edge is undecided."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 from cgsearch.graphs.rules import Rules
-from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
+from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure
 from cgsearch.inference.probabilities import Ways
 from cgsearch.inference.record import Grounds
+from cgsearch.inference.shifts import Shifts
 from cgsearch.search.strategies.rivals import Rival
 
 
-def grounds_of(edge: Move, graph: Structure, rules: Rules, rivals: Iterable[Rival]) -> Grounds:
-    """Shape alone tells Markov-equivalent graphs apart. An arrow that none of those reverses rests on a collider."""
+def grounds_of(edge: Move, graph: Structure, rules: Rules, rivals: Iterable[Rival], shifts: Shifts) -> Grounds:
+    """Shape alone tells Markov-equivalent graphs apart. An arrow that none of those reverses rests on a collider.
+
+    A regime that acts on just one end of an edge tells its direction (Yang, Katcoff and Uhler 2018), and with it
+    those of the arrows that can turn only if that edge does.
+    """
+
+    def is_tested(pair: Pair) -> bool:
+        return shifts.get(pair[0]) != shifts.get(pair[1])
+
     if edge.marks != FORWARD:
         return ""
     if not rules.allow(edge.a, edge.b, BACKWARD):
         return "knowledge"
+    if is_tested((edge.a, edge.b)):
+        return "experiment"
     reversing = (rival for rival in rivals if rival.graph.marks(edge.a, edge.b) == BACKWARD)
-    changed = ((rival.graph, {node for pair in rival.margins for node in pair}) for rival in reversing)
-    return "shape" if any(_equivalent(graph, other, nodes) for other, nodes in changed) else "collider"
+    twins = [rival for rival in reversing if _equivalent(graph, rival.graph, {*chain(*rival.margins)})]
+    if not twins:
+        return "collider"
+    return "experiment" if all(any(map(is_tested, twin.margins)) for twin in twins) else "shape"
+
+
+def contradicts_experiment(graph: Structure, rival: Rival, shifts: Shifts) -> bool:
+    """Whether it differs on an arrow a -> b where some regime acts on a and not on b, and so shows if a moves b."""
+    return any(
+        shifts.get(a, set()) - shifts.get(b, set()) and (a in graph.parents[b]) != (a in rival.graph.parents[b])
+        for pair in rival.margins
+        if graph.marks(*pair)
+        for a, b in (pair, pair[::-1])
+    )
 
 
 def reason(edge: Move, ways: Ways, names: Sequence[str]) -> str:

@@ -157,6 +157,8 @@ class Record(Entry):
     """Graphs tried, terms computed, fits and cache hits."""
     trace: list[tuple[int, float]] = []
     """(graphs tried, score) at each new best."""
+    shifts: list[tuple[str, str]] = []
+    """The pairs (regime, column) whose mechanism differs from the control's, known targets among them."""
     check: Check | None = None
     bootstrap: Bootstrap | None = None
     fits: list[NodeFit] = []

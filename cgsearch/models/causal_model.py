@@ -1,7 +1,7 @@
 """A fitted model as its users see it: by the columns' names, in the table's own units and labels."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
@@ -35,6 +35,8 @@ class CausalModel:
     columns: tuple[str, ...]
     """The table's, in its own order."""
     constants: dict[str, float | str]
+    control: dict[str, str] = field(default_factory=dict)
+    """The regime column and its control, for which the model answers."""
 
     @property
     def graph(self) -> Graph:
@@ -75,7 +77,7 @@ class CausalModel:
         )
 
     def encode(self, rows: "pd.DataFrame") -> Array:
-        frame = _frame(rows).rename(columns=str)
+        frame = _frame(rows).rename(columns=str).assign(**self.control)
         if absent := [variable.name for variable in self.variables if variable.name not in frame]:
             raise UserError(f"The rows lack the column {absent[0]!r}.")
         if not len(frame):
@@ -93,6 +95,8 @@ class CausalModel:
     def setting(self, do: Mapping[str, Any]) -> Setting:
         nodes = {variable.name: node for node, variable in enumerate(self.variables)}
         for name in map(str, do):
+            if name in self.control:
+                raise UserError(f"The model answers for the control, so the regime {name!r} cannot be set.")
             if name in self.constants:
                 raise UserError(f"The column {name!r} is constant in the table, so nothing is known of its effects.")
             if name not in nodes:

@@ -104,10 +104,11 @@ def evidence(work: Workspace, linked: Linked) -> float:
             continue
         rows = len(scores[present[0][0]])
         coarse = {place for place in scores if not level and is_coarse(work, families[place])}
+        partly = not level and work.table.weights is not None
         each = [
             _coarse_link(work, families[a], families[b])
             if a in coarse or b in coarse
-            else _gain(SHRINK * float(scores[a] @ scores[b]) / rows)
+            else _fine_link(scores[a], scores[b], partly)
             for a, b in present
         ]
         total = sum(each)
@@ -128,6 +129,15 @@ def evidence(work: Workspace, linked: Linked) -> float:
             max(rows - 4, 0) * total - len(present) * (1 + log(rows)) + min(np.dot(shared, each), max(shared) * total)
         ) / 2
     return nats
+
+
+def _fine_link(a: Array, b: Array, partly: bool) -> float:
+    """Twice the nats a row that a link gains. If rows count only `partly`, it is judged on those with both noises."""
+    if not partly:
+        return _gain(SHRINK * float(a @ b) / len(a))
+    both = (a != 0) & (b != 0)
+    a, b = a * both, b * both
+    return float(both.mean()) * _gain(SHRINK * float(a @ b) / sqrt(float(a @ a) * float(b @ b) + 1e-9))
 
 
 def _gain(correlation: float) -> float:

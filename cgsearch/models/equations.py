@@ -15,6 +15,7 @@ from cgsearch.models.mechanisms import Mechanism, fit_mechanism
 from cgsearch.models.mechanisms.categories import Categorical
 from cgsearch.models.mechanisms.normals import FAR, Normals
 from cgsearch.models.mechanisms.numbers import Numeric
+from cgsearch.models.mechanisms.shifts import InRegimes
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import stored_as
@@ -26,7 +27,7 @@ Setting = Mapping[int, float | Array]
 @dataclass(frozen=True, eq=False)
 class Equations:
     parents: tuple[Nodes, ...]
-    mechanisms: tuple[Annotated[Mechanism | None, stored_as(Numeric | Categorical | Shifted | None)], ...]
+    mechanisms: tuple[Annotated[Mechanism | None, stored_as(Numeric | Categorical | InRegimes | Shifted | None)], ...]
     """None for an input, whose values must be given."""
     dependences: tuple[Dependence, ...]
     """One for each connected set of noises."""

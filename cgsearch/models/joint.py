@@ -20,6 +20,7 @@ from cgsearch.models.functions import Sum
 from cgsearch.models.mechanisms import Mechanism, fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.mechanisms.numbers import Numeric
+from cgsearch.models.mechanisms.shifts import InRegimes
 from cgsearch.models.regressors.basis import weighted_sum
 from cgsearch.models.workspace import Workspace, cached
 from cgsearch.support.arrays import Array
@@ -50,7 +51,7 @@ class Joint(NamedTuple):
 class Shifted:
     """A mechanism whose noise is (z + shift(parents)) / width, for z its noise when fitted alone."""
 
-    alone: Annotated[Mechanism, stored_as(Numeric)]
+    alone: Annotated[Mechanism, stored_as(Numeric | InRegimes)]
     shift: Sum
     width: float
 
@@ -80,7 +81,14 @@ def fit_jointly(work: Workspace, family: Family, teachers: Teachers) -> Joint:
     """The Occam factor of each parameter grows by ½ log 1 / (1 - R²), for R² what the neighbours explain."""
     fit = fit_mechanism(work, family)
     own, others = fit.scores[0], [fit_jointly(work, *teacher).scores for teacher in teachers]
-    if own is None or fit.ridges is None or not len(fit.ridges) or not others or is_coarse(work, family):
+    if (
+        own is None
+        or fit.ridges is None
+        or not family.parents
+        or not len(fit.ridges)
+        or not others
+        or is_coarse(work, family)
+    ):
         return Joint(own)
     (features, unmixing, parameters), noises, rows = _smoother(work, family), np.array(others), len(own)
     projections = noises @ features.T
@@ -92,7 +100,7 @@ def fit_jointly(work: Workspace, family: Family, teachers: Teachers) -> Joint:
     variance = float(scores @ scores) / rows
     prior = float(weights @ weights - shift @ shift) / 2
     occam = -parameters / 2 * log(max(1 - slopes @ products / rows, 1 - SHRINK))
-    nats = -rows / 2 * log(variance) - prior - occam
+    nats = -fit.bounds.shape[1] / 2 * log(variance) - prior - occam
     return Joint(scores / np.float32(variance**0.5), nats, parameters, weights @ unmixing, variance**0.5)
 
 

@@ -1,7 +1,9 @@
 """The wording that the terminal, the pictures, the report and the exports share."""
 
 import unicodedata
+from itertools import groupby
 
+from cgsearch.inference.next_experiment import next_experiment
 from cgsearch.inference.record import BareEdge, Bootstrap, Check, Edge, NodeCheck, PairFrequency, Reading, Record
 from cgsearch.wording import counted, listed, printable
 
@@ -70,6 +72,17 @@ def unlinked(record: Record) -> list[str]:
 def faint_note(record: Record) -> str:
     pairs = [f"{faint.source} and {faint.target} (r = {faint.correlation:.2f})" for faint in record.faint]
     return f"Surely dependent, but too faintly for an edge: {listed(pairs)}."
+
+
+def experiment_notes(record: Record) -> list[str]:
+    """What each regime changed, and what to try next."""
+    regimes = groupby(record.shifts, key=lambda shift: shift[0])
+    changes = [f"{regime} ({listed([column for _, column in shifts])})" for regime, shifts in regimes]
+    notes = [f"Mechanisms that differ from the control's: {listed(changes)}."] if changes else []
+    if proposal := next_experiment(record):
+        settled = counted(proposal.settles, "undecided edge")
+        notes.append(f"An experiment that sets {proposal.column} would settle the most: up to {settled}.")
+    return notes
 
 
 def frequencies(bootstrap: Bootstrap, edges: list[Edge]) -> list[tuple[float, float | None]]:

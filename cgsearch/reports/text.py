@@ -26,6 +26,7 @@ def _paragraphs(record: Record) -> Iterator[str]:
             yield _wrap(f"Linked to nothing: {listed(alone)}.")
     if record.faint:
         yield _wrap(legend.faint_note(record))
+    yield from map(_wrap, legend.experiment_notes(record))
     if record.bootstrap:
         yield "\n".join(map(_wrap, legend.bootstrap_notes(record, record.bootstrap)))
     yield _wrap(legend.verdict(record.check))

@@ -23,6 +23,8 @@ class Score(Part):
 
     knows_groups: ClassVar[bool] = False
     """Whether it allows for the table's `groupings`. If not, the user is told."""
+    knows_regimes: ClassVar[bool] = False
+    """Whether it allows for the table's `regime`. If not, such a table is refused."""
 
     is_likelihood: ClassVar[bool] = True
     """Whether it is a log-likelihood or a log posterior. If not, edges get no probabilities."""

@@ -25,6 +25,7 @@ class Evidence(Score):
 
     name = "evidence"
     knows_groups = True
+    knows_regimes = True
 
     penalty: float = Field(1.0, ge=0)
     """What an edge costs in nats, beside its fit's Occam factor and the prior on the number of edges."""
@@ -68,6 +69,8 @@ class Evidence(Score):
         if family.node in work.table.inputs:
             return []
         fit, prices = fit_mechanism(work, family), self.prices(work, family.node) + _usual_cost(work.table)
+        if regime := work.table.regime:  # each mechanism finds its own regimes
+            prices[regime.node] = np.inf
         tabular = bool(work.table.levels[family.node]) and not fit.curved
         return screening.parent_prospects(work, family, fit.scores, prices - TUNING / 2 * tabular, fit.surprises)
 

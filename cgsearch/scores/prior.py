@@ -33,10 +33,14 @@ def flag_price(work: Workspace, a: Family, b: Family) -> float:
     """A link has no variances to learn, so it is a little cheaper than an arrow, and wins where no direction does.
 
     But where x acts in a straight line, x -> a -- b fits just as the collider x -> a <- b, which is far more common.
+    A regime that shifts a alone is such an x.
     Nor can a link between two categories do anything that a table of chances cannot.
     """
-    ends = (a, b), (b, a)
-    mimics = any({*one.parents} - {*other.parents} and not fit_mechanism(work, one).curved for one, other in ends)
+    ends = [(family, fit_mechanism(work, family)) for family in (a, b)]
+    mimics = any(
+        ({*one.parents} - {*other.parents} and not fit.curved) or {*fit.shifts} - {*other_fit.shifts}
+        for (one, fit), (other, other_fit) in (ends, ends[::-1])
+    )
     return FLAG_PRICE * bool(mimics or (work.table.levels[a.node] and work.table.levels[b.node]))
 
 

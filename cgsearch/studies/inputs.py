@@ -1,19 +1,14 @@
 """The files that an experiment names, and digests that tell when anything has changed."""
 
-import csv
 import hashlib
 import json
 import os
 import re
 from difflib import get_close_matches
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from cgsearch.errors import UserError
-from cgsearch.support.files import decode, read_bytes
 
 
 def expand_variables(text: str) -> str:
@@ -50,16 +45,3 @@ def file_digest(path: Path) -> str:
 
 def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
-
-
-def read_list(path: Path, *required: str) -> pd.DataFrame:
-    """A small table of text, such as a list of edges, which must have these columns."""
-    text = decode(read_bytes(existing(path), 2**26), path).strip()
-    try:
-        frame = pd.read_csv(StringIO(text, None), sep=None, engine="python", dtype=str, keep_default_na=False)
-    except (ValueError, csv.Error) as error:
-        raise UserError(f"Cannot read {path} as a table: {error}.") from None
-    frame = frame.fillna("").map(str.strip).rename(columns=lambda name: name.strip().lower())
-    if not set(required) <= set(frame):
-        raise UserError(f"The first line of {path} must name the columns {', '.join(required)}.")
-    return frame[(frame != "").any(axis=1)]

@@ -1,5 +1,6 @@
 """How to read a table. Python, the command line and experiment files all take these options."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -21,6 +22,10 @@ class TableOptions(BaseModel):
     """For each column named, "number" or "category", in place of the type that its values suggest."""
     groups: Names | None = None
     """The columns that label groups of rows, in place of those found. With an empty list, rows are independent."""
+    regime: Name | None = None
+    """The column that says under which conditions a row was taken."""
+    targets: dict[Name, Names] | Path | None = None
+    """The columns that each regime is known to act on, or a CSV file with the columns regime and target."""
     weights: Name | None = None
     """The column that says how many cases each row stands for."""
     missing: Names | None = None

@@ -22,12 +22,14 @@ from cgsearch.tables.options import TableOptions
 from cgsearch.tables.order import row_order
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.reading.sources import read_sheet
+from cgsearch.tables.regimes import Conditions, regime_hints
 from cgsearch.tables.relations import find_relations
 from cgsearch.tables.rows import almost_empty, copied_rows, ends_in_totals, usable_rows
 from cgsearch.tables.table import Table
 from cgsearch.tables.tallies import find_counts, one_row_a_case
 from cgsearch.wording import counted, listed
 
+ASKED_FOR = "excluded", "count", "regime"  # reasons to leave a column out that need no notice
 FLOAT_NOISE = 1e-15  # shares that add up to 1 do so only to this precision
 WIDEST_EXPONENT = 100  # of 2: squares and fourth powers of larger or smaller numbers leave the range of floats
 
@@ -47,7 +49,7 @@ class Prepared:
     determined: list[tuple[str, ...]]
     """Groups of columns that exact relations tie together."""
     left_out: dict[str, str] = field(default_factory=dict)
-    """For each other column, why: "excluded", "row index", "identifier", "date", "count", "text", "(almost) empty"."""
+    """For each other column, why: one of `ASKED_FOR`, "row index", "identifier", "date", "text", "(almost) empty"."""
     exponents: dict[str, int] = field(default_factory=dict)
     """For each column that was rescaled to fit the range of floats, e such that the user's values are table · 2ᵉ."""
     constants: dict[str, float | str] = field(default_factory=dict)
@@ -69,13 +71,15 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     sheet, options = read_cases(data, options)
     read, labels, left_out, insisted = choose_columns(sheet, options)
     notices, rows = sheet.notices + [column.notice for column in read if column.notice], len(sheet.rows)
+    if conditions := Conditions.read(sheet, options):
+        labels = labels | {conditions.name: conditions.codes}
     if ends_in_totals(read):
         notices.append(f"Skipped row {sheet.rows[-1]}, which holds the sums of the rows above it.")
         read, rows = [replace(column, values=column.values[:-1]) for column in read], rows - 1
     del sheet  # its text is larger than the table
     left_out |= dict.fromkeys(almost_empty(read), "almost empty")
     read = [column for column in read if column.name not in left_out]
-    if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind not in ("excluded", "count")]:
+    if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind not in ASKED_FOR]:
         notices.append(f"Left out: {listed(dropped)}.")
 
     # A constant column has nothing to say, so its gaps cost no rows.
@@ -90,6 +94,7 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     read = [_settle(column, complete, (options.types or {}).get(column.name)) for column in read]
     nodes = sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name)
     table, keys = _assemble(nodes, {name: codes[:rows][complete] for name, codes in labels.items()})
+    regimes = keys.pop(conditions.name) if conditions else np.empty(0)
     table, group_notices = group_rows(
         with_stand_ins(table, keys.values()), keys, declared=options.groups is not None, keep=insisted
     )
@@ -101,6 +106,8 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     blank_notices, doubts = describe_blanks(table)
     doubts |= {column.name: column.doubt for column in read if column.doubt}
     notices += blank_notices + group_notices + _describe(read, determined)
+    table, regime_notices = conditions.add_to(table, regimes) if conditions else (table, regime_hints(read))
+    notices += regime_notices
     kinds = {column.name: column.kind for column in read}
     exponents = {column.name: column.exponent for column in read if column.exponent}
     constants = {column.name: _only_value(column) for column in read if column.kind == CONSTANT}

@@ -2,16 +2,26 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from cgsearch.graphs.structure import Nodes
+from cgsearch.graphs.structure import Nodes, Pair
 from cgsearch.support.arrays import Array
 from cgsearch.tables.grouping import Grouping
 
 Rows = slice | Array
 ALL_ROWS = slice(None)
+
+
+class Regime(NamedTuple):
+    """The input that says under which conditions a row was taken. Its code 0 is the control."""
+
+    node: int
+    cut: tuple[Pair, ...] = ()
+    """The known targets (code, node) that were set outright. Those rows do not count for them."""
+    nudged: tuple[Pair, ...] = ()
+    """The other known targets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +45,7 @@ class Table:
     """Rows by columns, true where a row counts for that column's mechanism. With None, all do."""
     filled: Array | None = None
     """Rows by columns, true where a cell was blank and holds a drawn value. With None, all were seen."""
+    regime: Regime | None = None
 
     @classmethod
     def of(cls, values: Array) -> Self:

@@ -40,6 +40,8 @@ class Fitted(NamedTuple):
     """For the features of each parent in turn, the prior's precision as a number of rows."""
     surprises: Array | None = None
     """For a category, further directions in which rows stray from their chances."""
+    shifts: tuple[int, ...] = ()
+    """The codes of the regimes in which it differs."""
 
 
 def at_levels(table: Table, node: int, noise: Array, shared: Array) -> tuple[Array | None, ...]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 MOST_NODES = 5000
 MOST_CELLS = 10**8
 GROUP = "group"  # the column that labels groups of rows
+REGIME, CONTROL = "regime", "control"
 
 
 class Simulation(BaseModel):
@@ -58,6 +59,12 @@ class Simulation(BaseModel):
     """Rows in a group, which share a random effect on each node. Above 1, the column "group" labels them."""
     traits: float = Field(0.0, ge=0, le=1)
     """The share of columns that are fixed for a group."""
+    regimes: int = Field(0, ge=0)
+    """Experiments, each on a column of its own. They and a control share the rows; the column "regime" labels them."""
+    intervention: Literal["set", "shift"] = "set"
+    """An experiment draws its column afresh, away from its usual values, or only adds to it."""
+    known_targets: bool = True
+    """Whether an experiment is labelled by its column's name, or by a number."""
     selection: float = Field(0.0, ge=0, le=0.99)
     """The share of cases that never become rows, because the sum of two columns is low."""
     distorted: float = Field(0.0, ge=0, le=1)
@@ -93,6 +100,8 @@ class Simulation(BaseModel):
             )
         if self.large_component and (self.space != "cg" or self.large_component > self.nodes):
             raise ValueError("large_component needs the space cg, and at least as many nodes")
+        if self.regimes > self.nodes or (self.regimes and self.traits):
+            raise ValueError("regimes may be as many as the nodes at most, and do not go with traits")
         if self.traits and self.group_size == 1:
             raise ValueError("traits need a group_size above 1")
         return self

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from cgsearch.graphs.structure import Structure
-from cgsearch.models.simulation.mechanisms import MECHANISMS, gp
+from cgsearch.models.simulation.mechanisms import MECHANISMS, gp, signed_weights
 from cgsearch.models.simulation.noise import MARGINALS, MIXED, dependent_normals, hidden_input, noise_scale
 from cgsearch.models.simulation.recording import share_of
 from cgsearch.models.simulation.settings import Simulation
@@ -40,6 +40,10 @@ class World:
             self.normals = (self.normals + effects[:, group]) / np.sqrt(2)
             self.normals[: self.traits] = effects[: self.traits, group]
 
+        self.regime = np.arange(rows) * (model.regimes + 1) // rows
+        self.targets = rng.permutation(graph.size)[: model.regimes].tolist() if model.regimes else []
+        """Of the regimes 1, 2, ..."""
+
     def settle(self, rng: Generator) -> list[Array | pd.Categorical]:
         """With feedback, the same equations are applied round after round, by half steps, towards an equilibrium."""
         values = np.zeros_like(self.normals)
@@ -57,12 +61,19 @@ class World:
             inputs = np.column_stack([np.empty((len(normal), 0)), *values[list(self.graph.parents[node])], *hidden])
             mechanism, noise = ("linear", "gaussian") if node in self.plain else _kinds(self.model, rng)
             rows = self.first if node < self.traits else slice(None)
+            treated = self.regime == self.targets.index(node) + 1 if node in self.targets else None
             if node in self.categorical:
                 codes = _categories(inputs, normal, mechanism, rng)[rows]
+                if treated is not None:  # a shift moves only some of the rows
+                    moved = treated & (rng.random(len(codes)) < (1 if self.model.intervention == "set" else 0.5))
+                    codes[moved] = rng.integers(codes.max() + 1)
                 values[node] = standardise(rng.normal(size=len(LABELS))[codes])  # what each label does to the children
                 columns.append(pd.Categorical.from_codes(codes, list(LABELS)).remove_unused_categories())
             else:
                 values[node] = standardise((_signal(inputs, mechanism, rng) + _error(inputs, normal, noise, rng))[rows])
+                if treated is not None:
+                    rest = rng.normal(0, 0.5, len(normal)) if self.model.intervention == "set" else values[node]
+                    values[node, treated] = rest[treated] + 2 * signed_weights(1, rng)
                 columns.append(values[node])
         return columns
 

@@ -1,0 +1,24 @@
+"""What the regimes did."""
+
+from cgsearch.graphs.structure import Structure
+from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.workspace import Workspace
+from cgsearch.tables.table import Table
+
+Shifts = dict[int, set[int]]
+"""For each node whose mechanism differs from the control's in some regimes, their codes."""
+
+
+def find_shifts(work: Workspace, graph: Structure) -> Shifts:
+    if not (regime := work.table.regime):
+        return {}
+    nodes = (node for node in range(graph.size) if node not in work.table.inputs)
+    shifts = {node: set(fit_mechanism(work, graph.family(node)).shifts) for node in nodes}
+    for code, node in regime.cut:
+        shifts[node].add(code)
+    return {node: codes for node, codes in shifts.items() if codes}
+
+
+def named_shifts(table: Table, shifts: Shifts) -> list[tuple[str, str]]:
+    labels = table.levels[table.regime.node] if table.regime else ()
+    return sorted((labels[code], table.names[node]) for node, codes in shifts.items() for code in codes)
