@@ -45,7 +45,7 @@ run-experiments = for name in $(1); do $(BIN)/cgsearch run experiments/$$name.ya
 peers: $(PEERS)
 
 bench: .venv/.installed $(PEERS)
-	$(call run-experiments,peers calibration broken mixed strategies)
+	$(call run-experiments,peers calibration broken mixed strategies regimes)
 	$(MAKE) tables
 
 bench-public: .venv/.installed $(PEERS)
@@ -82,5 +82,8 @@ schema: .venv/.installed
 
 .peers/%/.installed: experiments/peers/%.txt
 	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --disable-pip-version-check -r $<
+	$(@D)/bin/python -m pip install --disable-pip-version-check $(PIP_FLAGS) -r $<
 	touch $@
+
+# Its list is complete, and leaves out the GPU libraries that these peers ask for and never use.
+.peers/regimes/.installed: PIP_FLAGS = --no-deps

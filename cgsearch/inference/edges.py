@@ -8,7 +8,7 @@ from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
 from cgsearch.inference.grounds import contradicts_experiment, grounds_of, reason
 from cgsearch.inference.probabilities import Way, Ways
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility
-from cgsearch.inference.shifts import Shifts
+from cgsearch.inference.shifts import Shifts, focused
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.rivals import DECIDED, Rival, additions, contest
 from cgsearch.tables import Prepared
@@ -24,6 +24,7 @@ def weigh_edges(
     """`failed` are the nodes that fail the model check."""
     evidence, rivals = contest(engine, graph)
     rules, ways, edges = engine.domain.rules, Ways(graph), []
+    shifts = focused(shifts, len(prepared.nodes))
     touching = {pair: list[Rival]() for pair in graph.pairs}
     for rival in [*rivals, *additions(engine, graph)]:
         if contradicts_experiment(graph, rival, shifts):  # misfit of shape cannot explain that away

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, combinations
 
 from cgsearch.graphs.rules import Rules
-from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure
+from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure, reach
 from cgsearch.inference.probabilities import Ways
 from cgsearch.inference.record import Grounds
 from cgsearch.inference.shifts import Shifts
@@ -30,7 +30,8 @@ def grounds_of(edge: Move, graph: Structure, rules: Rules, rivals: Iterable[Riva
     reversing = (rival for rival in rivals if rival.graph.marks(edge.a, edge.b) == BACKWARD)
     twins = [rival for rival in reversing if _equivalent(graph, rival.graph, {*chain(*rival.margins)})]
     if not twins:
-        return "collider"
+        plain = shifts and not any(_triplexes(graph, node) for node in reach([edge.b], graph.parents))
+        return "experiment" if plain else "collider"
     return "experiment" if all(any(map(is_tested, twin.margins)) for twin in twins) else "shape"
 
 

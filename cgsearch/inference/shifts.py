@@ -1,5 +1,8 @@
 """What the regimes did."""
 
+from collections import Counter
+from itertools import chain
+
 from cgsearch.graphs.structure import Structure
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.workspace import Workspace
@@ -17,6 +20,12 @@ def find_shifts(work: Workspace, graph: Structure) -> Shifts:
     for code, node in regime.cut:
         shifts[node].add(code)
     return {node: codes for node, codes in shifts.items() if codes}
+
+
+def focused(shifts: Shifts, nodes: int) -> Shifts:
+    """Those of regimes that leave half the mechanisms alone, or more. In others, one may seem the same by chance."""
+    broad = {code for code, count in Counter(chain(*shifts.values())).items() if 2 * count > nodes}
+    return {node: codes - broad for node, codes in shifts.items() if codes - broad}
 
 
 def named_shifts(table: Table, shifts: Shifts) -> list[tuple[str, str]]:

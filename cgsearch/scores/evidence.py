@@ -69,10 +69,10 @@ class Evidence(Score):
         if family.node in work.table.inputs:
             return []
         fit, prices = fit_mechanism(work, family), self.prices(work, family.node) + _usual_cost(work.table)
-        if regime := work.table.regime:  # each mechanism finds its own regimes
-            prices[regime.node] = np.inf
         tabular = bool(work.table.levels[family.node]) and not fit.curved
-        return screening.parent_prospects(work, family, fit.scores, prices - TUNING / 2 * tabular, fit.surprises)
+        found = screening.parent_prospects(work, family, fit.scores, prices - TUNING / 2 * tabular, fit.surprises)
+        regime = work.table.regime  # no parent, since each mechanism finds its own regimes
+        return [prospect for prospect in found if prospect[0] != regime.node] if regime else found
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair]:
         table, found = work.table, set[Pair]()

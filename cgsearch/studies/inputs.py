@@ -9,6 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from cgsearch.errors import UserError
+from cgsearch.tables.regimes import read_targets
+
+
+def with_targets(options: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The options with a file of targets written out, so that a change in it is seen."""
+    if not isinstance(file := options.get("targets"), Path):
+        return options
+    return options | {"targets": read_targets(locate(str(file), folder))}
 
 
 def expand_variables(text: str) -> str:

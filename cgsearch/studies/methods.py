@@ -16,7 +16,7 @@ from cgsearch.pairs.settings import PairSettings
 from cgsearch.registry.catalogue import KINDS
 from cgsearch.settings import Settings
 from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
-from cgsearch.studies.inputs import digest, existing, file_digest, locate
+from cgsearch.studies.inputs import digest, existing, file_digest, locate, with_targets
 from cgsearch.support.part import Part
 from cgsearch.tables.options import Names
 
@@ -74,6 +74,8 @@ class Search(MethodEntry, Settings):
 
         options = self.model_dump(exclude={*MethodEntry.model_fields, "graph"}, exclude_unset=True)
         _refuse_run_options(options)
+        with at("targets"):
+            options = with_targets(options, folder)
         settings = _settings(options)
         resolved, knowledge = settings.record(), None
         with at("knowledge"):

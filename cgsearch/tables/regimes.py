@@ -51,7 +51,7 @@ class Conditions:
         labels = tuple(BLANK if code < 0 else _label(cell) for code, cell in zip(found, cells, strict=True))
         spelling = {_key(label): label for label in labels} | {label: label for label in labels}
         targets = dict[str, list[str]]()
-        for regime, columns in _given(options.targets or {}).items():
+        for regime, columns in read_targets(options.targets or {}).items():
             if (label := spelling.get(regime or BLANK) or spelling.get(_key(regime))) is None:
                 raise unknown("regime", regime, labels)
             if absent := [column for column in columns if column not in sheet.names or column == name]:
@@ -116,7 +116,7 @@ def regime_hints(columns: Collection[Column]) -> list[str]:
     ]
 
 
-def _given(targets: Mapping[str, list[str]] | Path) -> Mapping[str, list[str]]:
+def read_targets(targets: Mapping[str, list[str]] | Path) -> Mapping[str, list[str]]:
     if not isinstance(targets, Path):
         return targets
     rows = read_list(targets.expanduser(), "regime", "target").groupby("regime", sort=False)["target"]

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 
-def serve(**methods):
+def serve(reader=None, /, **methods):
     """Answer each request with the method named on the command line.
 
     A method takes an array and a seed. It returns the arrows and the undirected edges as pairs of column numbers.
+    With another `reader`, it takes what that returns beside the names.
     """
     method = methods[sys.argv[1]]
     for line in sys.stdin:
         request = json.loads(line)
-        names, values = read(request["data"], request["seed"])
+        names, values = (reader or read)(request["data"], request["seed"])
         np.random.seed(request["seed"])  # noqa: NPY002 (some peers draw from the global generator)
         with redirect_stdout(sys.stderr):
             start = perf_counter()
@@ -33,3 +34,13 @@ def read(path, seed):
     for name in frame.select_dtypes(exclude="number"):
         frame[name] = pd.factorize(frame[name], sort=True)[0]
     return list(frame), ((frame - frame.mean()) / frame.std()).to_numpy(float)
+
+
+def read_regimes(path, seed):
+    """The rows of each regime, the control first, and the column that each one's label names, if any."""
+    labels, (names, values) = pd.read_csv(path)["regime"], read(path, seed)
+    values = np.delete(values, names.index("regime"), axis=1)
+    names.remove("regime")
+    regimes = ["control", *sorted(set(labels) - {"control"})]
+    targets = [[names.index(regime)] if regime in names else [] for regime in regimes]
+    return names, ([values[labels == regime] for regime in regimes], targets)

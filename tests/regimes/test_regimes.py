@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import cgsearch
-from cgsearch.cli.learn import command
+from cgsearch.cli import learn, run
 from cgsearch.errors import UserError
 from cgsearch.inference.next_experiment import next_experiment
 from cgsearch.inference.record import Edge, Record
@@ -63,8 +63,19 @@ def test_a_blank_is_the_control_and_a_name_is_a_target():
     result = cgsearch.learn(chain({None: {}, "a": {"a": nudged}, "b": {"b": knocked}}), regime="condition")
     assert result.record.rows == 1200
     assert set(result.graph.directed) == CHAIN
-    assert list(result.edges.grounds) == ["experiment"] * 3  # c -> d too, though neither was touched
+    assert list(result.edges.query("source != 'c'").grounds) == ["experiment"] * 2
     assert "Set outright: b in b." in result.notices
+
+
+def test_an_experiment_settles_the_arrows_beyond_it_too():
+    data = chain({"control": {}, "a": {"a": nudged}}, rows=150)
+    assert list(cgsearch.learn(data, regime="condition", space="dag").edges.grounds) == ["experiment"] * 3
+
+
+def test_a_regime_that_changes_nearly_everything_is_no_experiment():
+    result = cgsearch.learn(chain({"control": {}, "site": dict.fromkeys("abc", nudged)}), regime="condition")
+    assert len(result.shifts) > 2
+    assert "experiment" not in set(result.edges.grounds)
 
 
 def test_randomising_a_column_shows_that_it_is_no_cause():
@@ -123,7 +134,7 @@ def test_targets_come_from_flags_or_a_file(tmp_path):
     for targets in str(file), "kd_a=a,kd_b=b,kd_c=c":
         out = tmp_path / "result.json"
         flags = ["--regime", "condition", "--targets", targets, "--out", str(out)]
-        assert CliRunner().invoke(command, [str(data), *flags]).exit_code == 0
+        assert CliRunner().invoke(learn.command, [str(data), *flags]).exit_code == 0
         assert "Set outright: b in kd_b, c in kd_c." in cgsearch.load(out).notices
 
 
@@ -131,6 +142,16 @@ def test_targets_come_from_flags_or_a_file(tmp_path):
 def test_a_flag_can_be_the_regime(labels, key):
     data = chain({labels[0]: {}, labels[1]: {"b": knocked}})
     assert prepare(data, regime="condition", targets={key: "b"}).table.regime.cut == ((1, 1),)
+
+
+def test_an_experiment_file_finds_its_targets_beside_it(tmp_path):
+    KNOCK_DOWNS.to_csv(tmp_path / "data.csv", index=False)
+    (tmp_path / "targets.csv").write_text("regime,target\nkd_b,b\n")
+    table = "{file: data.csv, regime: condition, targets: targets.csv, truth: a -> b; b -> c; c -> d}"
+    (file := tmp_path / "study.yaml").write_text(f"data: [{table}]\nmethods: [{{name: ours}}]\nseeds: 1\n")
+    assert CliRunner().invoke(run.command, [str(file), "--out", str(tmp_path / "out")]).exit_code == 0
+    assert list(pd.read_csv(tmp_path / "out" / "results.csv").shd) == [0]
+    assert "Set outright: b in kd_b." in cgsearch.load(next(tmp_path.glob("out/runs/*/result.json"))).notices
 
 
 def test_a_category_that_marks_conditions_is_pointed_out():
@@ -170,3 +191,9 @@ def test_the_simulator_acts_on_the_named_column(intervention):
         assert abs(treated[effect].mean() - control[effect].mean()) > 0.8
         assert abs(treated[cause].mean() - control[cause].mean()) < 0.25
         assert (treated[effect].std() < 0.55) == (intervention == "set")
+
+
+def test_regimes_go_with_blanks_and_resamples():
+    data = KNOCK_DOWNS.mask(np.random.default_rng(0).random(KNOCK_DOWNS.shape) < [0.05, 0, 0.05, 0, 0])
+    result = cgsearch.learn(data, regime="condition", targets=TARGETS, bootstrap=2)
+    assert set(result.graph.directed) == set(result.consensus.directed) == CHAIN

@@ -23,6 +23,7 @@ from cgsearch.support.storing import stored_as
 from cgsearch.tables.table import Regime
 
 MOST_ROUNDS = 3
+UNINTENDED = 8.0  # nats against a further shift in a regime whose targets the user named
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,10 @@ def fit_shifts(work: Workspace, family: Family, regime: Regime, fit: Callable[[W
     """
     table, wide, (node, parents) = work.table, _with_indicators(work), family
     known = tuple(code for code, target in regime.nudged if target == node)
-    rows, price = np.arange(table.rows)[table.rows_of(node)], log(table.size * len(table.levels[regime.node]))
+    rows, count = np.arange(table.rows)[table.rows_of(node)], len(table.levels[regime.node])
+    prices = np.full(count, log(table.size * count))
+    prices[[code for code, _ in regime.cut + regime.nudged]] += UNINTENDED
+    prices[list(known)] = 0
     codes = table.column(regime.node)[rows].astype(np.intp)
     lines = [coarse_basis(wide, parent)[0, rows] for parent in parents]
     fits, shifts = dict[Nodes, Fitted](), known
@@ -74,17 +78,17 @@ def fit_shifts(work: Workspace, family: Family, regime: Regime, fit: Callable[[W
                 as_control[:, regime.node] = 0
                 noise[moved] = mechanism.noise(as_control).means
             fitted = fitted._replace(mechanism=mechanism, shifts=shifts)
-        fits[shifts] = fitted._replace(nats=fitted.nats - price * (len(shifts) - len(known)))
-        shifts = _strays(noise, lines, codes, known, price)
+        fits[shifts] = fitted._replace(nats=fitted.nats - prices[list(shifts)].sum())
+        shifts = _strays(noise, lines, codes, known, prices)
     return max(fits.values(), key=lambda fitted: fitted.nats)
 
 
-def _strays(noise: Array, lines: list[Array], codes: Array, known: Nodes, price: float) -> Nodes:
+def _strays(noise: Array, lines: list[Array], codes: Array, known: Nodes, prices: Array) -> Nodes:
     """The regimes whose noise gains by a mean, a variance or a slope of its own, against the pool of the others.
 
     They start as those that differ from the control alone, and the best change is made until none gains.
     """
-    count = max([codes.max(), *known]) + 1
+    count = len(prices)
     sums = np.array([np.bincount(codes, noise**power, count) for power in range(3)], float)
     sizes = np.maximum(sums[0], 1)
     occam, slopes = np.log(sizes) / 2, np.zeros(count)
@@ -98,7 +102,7 @@ def _strays(noise: Array, lines: list[Array], codes: Array, known: Nodes, price:
         (own, n), (rest, m), (both, _) = map(_squares, (sums, pools, sums + pools))
         by_mean = (n + m) / 2 * np.log(both / (own + rest))
         by_variance = (n + m) * np.log((own + rest) / (n + m)) - n * np.log(own / n) - m * np.log(rest / m)
-        return by_mean + np.maximum(by_variance / 2 - 2 * occam, 0) + slopes - occam - price
+        return by_mean + np.maximum(by_variance / 2 - 2 * occam, 0) + slopes - occam - prices
 
     free, apart = sums[0] > 0, np.isin(np.arange(count), known)
     free[[0, *known]] = False
