@@ -8,9 +8,13 @@ from click.testing import CliRunner
 import cgsearch
 from cgsearch.cli import learn, run
 from cgsearch.errors import UserError
+from cgsearch.graphs.rules import Rules
+from cgsearch.graphs.structure import FORWARD, Move, Structure
+from cgsearch.inference.grounds import grounds_of
 from cgsearch.inference.next_experiment import next_experiment
 from cgsearch.inference.record import Edge, Record
 from cgsearch.models.simulation import simulate
+from cgsearch.search.strategies.rivals import Rival
 from cgsearch.tables import prepare
 
 CHAIN = {("a", "b"), ("b", "c"), ("c", "d")}
@@ -68,12 +72,16 @@ def test_a_blank_is_the_control_and_a_name_is_a_target():
 
 
 def test_an_experiment_settles_the_arrows_beyond_it_too():
-    data = chain({"control": {}, "a": {"a": nudged}}, rows=150)
-    assert list(cgsearch.learn(data, regime="condition", space="dag").edges.grounds) == ["experiment"] * 3
+    graph, last = Structure.of(3, [(0, 1), (1, 2)]), Move(1, 2, FORWARD)
+    twin = Rival(Structure.of(3, [(1, 0), (2, 1)]), 20, {(0, 1): 8, (1, 2): 8})
+    assert grounds_of(last, graph, Rules(), [twin], {}) == "shape"
+    assert grounds_of(last, graph, Rules(), [twin], {0: {1}}) == "experiment"
+    assert grounds_of(last, graph, Rules(), [twin], {0: {1}, 1: {1}, 2: {1}}) == "shape"
 
 
 def test_a_regime_that_changes_nearly_everything_is_no_experiment():
-    result = cgsearch.learn(chain({"control": {}, "site": dict.fromkeys("abc", nudged)}), regime="condition")
+    data = chain({"control": {}, "site": {"a": nudged, "b": knocked, "c": nudged}})
+    result = cgsearch.learn(data, regime="condition", targets={"site": list("abc")})
     assert len(result.shifts) > 2
     assert "experiment" not in set(result.edges.grounds)
 
