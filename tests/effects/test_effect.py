@@ -74,16 +74,17 @@ def test_graphs_that_disagree_give_a_range_and_the_fact_that_settles_it():
     [("m", "i -> t -> y; j -> t -- y", "instrument"), (["i", "j"], "t -> m -> y; t -- y", "mediator")],
 )
 def test_a_hidden_cause_is_got_round(left_out, graph, method):
-    answer = cgsearch.effect(confounded(0).drop(columns=left_out), "t", "y", (-1, 1), graph=graph)
-    assert answer.method == method
-    assert covers(answer, 2, width=1.2)
+    tables = (confounded(seed).drop(columns=left_out) for seed in range(3))
+    answers = [cgsearch.effect(data, "t", "y", (-1, 1), graph=graph) for data in tables]
+    assert {answer.method for answer in answers} == {method}
+    assert sum(covers(answer, 2, width=1.2) for answer in answers) >= 2
 
 
 def test_a_bow_is_found_though_no_chain_graph_has_one():
     data = confounded(0, 2000).drop(columns="m")
     answer = cgsearch.effect(data.assign(y=data.y - data.t + 2 * np.tanh(data.t)), "t", "y", (-1, 1))
     assert answer.method == "instrument"
-    assert covers(answer, 4 * np.tanh(1))
+    assert answer.estimate == pytest.approx(4 * np.tanh(1), abs=0.4)  # adjusting gives 2 more
 
 
 def test_a_bare_bow_cannot_be_told():
