@@ -26,6 +26,6 @@ methods:
     command: [../.peers/regimes/bin/python, peers/run_igsp.py, igsp]
     depends: *peers
 
-seeds: {first: 1000, count: 10}
+seeds: {first: 1000, count: 8}
 metrics: [shd, adjacency_f1, arrow_f1]
 timeout: 120
