@@ -67,7 +67,7 @@ def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence
     for name in treatment, outcome:
         if name not in kinds:
             raise unknown("column", name, kinds)
-        if name not in table.names:
+        if name not in table.names or name in prepared.left_out:
             raise UserError(f"The column {name!r} was left out ({kinds[name]}), so no effect can be told.")
     t, y = table.names.index(treatment), table.names.index(outcome)
     if among not in AMONG:
@@ -81,7 +81,9 @@ def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence
     if values is not None and np.shape(values) != (2,):
         raise UserError(f"Give two values of the treatment, from and to, not {values!r}.")
     given = None if values is None else variables_of(prepared)[t].encode(list(values))
-    return Question(t, y, values_to_compare(table, t, given), among == "treated")
+    return Question(
+        t, y, values_to_compare(table, t, given), among == "treated", table.regime.node if table.regime else None
+    )
 
 
 def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outcome: int) -> Graphs:

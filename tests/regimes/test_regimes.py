@@ -205,3 +205,19 @@ def test_regimes_go_with_blanks_and_resamples():
     data = KNOCK_DOWNS.mask(np.random.default_rng(0).random(KNOCK_DOWNS.shape) < [0.05, 0, 0.05, 0, 0])
     result = cgsearch.learn(data, regime="condition", targets=TARGETS, bootstrap=2)
     assert set(result.graph.directed) == set(result.consensus.directed) == CHAIN
+
+
+@pytest.mark.parametrize("dose", [False, True])
+def test_an_effect_is_that_in_the_control(dose):
+    """It is 1 + z. One regime raises z, and another turns the mechanism of y round."""
+    rng, regime = np.random.default_rng(0), np.repeat(["control", "z", "other"], 1000)
+    z, e, f = rng.normal(size=(3, 3000))
+    z += 1.5 * (regime == "z")
+    t = 0.3 * z + e if dose else 1 * (0.3 * z + e > 0)
+    data = pd.DataFrame({"z": z, "t": t, "y": np.where(regime == "other", -2 * t, t * (1 + z)) + z + 0.5 * f})
+    options = {"regime": "arm", "graph": "z -> t -> y; z -> y", "values": (0, 1)}
+    answer = cgsearch.effect(data.assign(arm=regime), "t", "y", **options)
+    assert answer.estimate == pytest.approx(1, abs=0.15)
+    assert answer.high - answer.low < 0.3
+    with pytest.raises(UserError, match="regime"):
+        cgsearch.effect(data.assign(arm=regime), "arm", "y", **options)

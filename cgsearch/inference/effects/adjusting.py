@@ -51,7 +51,9 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     fits = [fit(work, question, given, folds != fold, seen) for fold in np.unique(folds)]
     places = folds.argsort(kind="stable").argsort()
     means, errors, weights, unmatched, leverage = (np.hstack(parts)[..., places] for parts in zip(*fits, strict=True))
-    target, weights = question.target(table.values), weights / weights.sum(axis=1, keepdims=True)
+    if not weights[:2].any(axis=1).all():
+        raise UserError("The control lacks one of the treatment's two values. Leave out --regime to pool the rows.")
+    target, weights = question.target(table.values), weights / (weights.sum(axis=1, keepdims=True) + 1e-300)
     means, weights = means - means[0], weights - weights[0]
     effects = means @ target + weights @ errors
     influence = (means - effects[:, None]) * target + weights * errors
@@ -75,7 +77,7 @@ def standard_errors(influence: Array, codes: Array) -> Array:
 
 def _categories(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> _Nuisance:
     """A regression for each category, and inverse chances as weights."""
-    table, (treatment, outcome, values, among_treated) = work.table, question
+    table, (treatment, outcome, values, among_treated, _) = work.table, question
     has, y, held = seen & (table.column(treatment) == values[:, None]), table.column(outcome), table.values[~learn]
     if (has & learn).sum(axis=1).min() < FEWEST:
         label = table.levels[treatment][int(values[(has & learn).sum(axis=1).argmin()])]
@@ -93,14 +95,14 @@ def _categories(work: Workspace, question: Question, given: Nodes, learn: Array,
     odds = odds / odds[1] if among_treated else odds
     for place, arm in enumerate(() if seen.all() else arms):
         odds[place] *= chances(np.array([arm & seen, arm & ~seen]))[0]
-    weights = has[:, ~learn] / np.maximum(odds, RARE)
+    weights = has[:, ~learn] * question.in_control(held) / np.maximum(odds, RARE)
     leverage = (weights[1] - weights[0]) / (has[1].mean() if among_treated else 1)
     return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage)
 
 
 def _doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> _Nuisance:
     """One regression on features φ, and the weights 1 + φᵀ (Σ φφᵀ + λ)⁻¹ Σ φ(v, Z), which balance those features."""
-    table, (treatment, outcome, values, _), rows = work.table, question, np.flatnonzero(learn & seen)
+    table, (treatment, outcome, values, *_), rows = work.table, question, np.flatnonzero(learn & seen)
     fit = Solver(work, (treatment, *given), rows).solve(table.column(outcome)[rows])
     held = table.values[~learn]
     moved = np.tile(held, (len(values), 1))
@@ -111,7 +113,7 @@ def _doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen
     errors = table.column(outcome)[~learn] - fit.level - fit.ridge.weights @ features[:, ~learn]
     features -= (centre := features[:, seen].mean(axis=1, keepdims=True))
     gram = features[:, seen] @ features[:, seen].T + np.diag(np.minimum(fit.ridge.ridges, MOST_RIDGE))
-    shifts = at.mean(axis=2) - centre
+    shifts = np.average(at, axis=2, weights=question.in_control(held) + 1e-9) - centre
     weights = seen[~learn] * (1 + seen.sum() * np.linalg.solve(gram, shifts).T @ features[:, ~learn])
 
     dose = Solver(work, given, rows).solve(table.column(treatment)[rows])

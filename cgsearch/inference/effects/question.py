@@ -17,10 +17,16 @@ class Question(NamedTuple):
     values: Array
     """The treatment's value to start from, the one to go to, and any others to compare with the first."""
     among_treated: bool
+    regime: int | None = None
+
+    def in_control(self, rows: Array) -> Array:
+        return np.ones(len(rows), bool) if self.regime is None else rows[:, self.regime] == 0
 
     def target(self, rows: Array) -> Array:
         """Each row's weight in the average."""
-        chosen = rows[:, self.treatment] == self.values[1] if self.among_treated else np.ones(len(rows))
+        chosen = self.in_control(rows) & ((rows[:, self.treatment] == self.values[1]) | (not self.among_treated))
+        if not chosen.any():
+            raise UserError("No row of the control is treated, so there are none to average over.")
         return chosen / chosen.sum()
 
 
@@ -38,6 +44,8 @@ class Estimate(NamedTuple):
 def values_to_compare(table: Table, treatment: int, given: Array | None) -> Array:
     """By default a number's quartiles, or two categories. All other categories follow, or doses for a curve."""
     column, count = table.column(treatment), len(table.levels[treatment])
+    if table.regime and not count and np.ptp(usual := column[table.column(table.regime.node) == 0]):
+        column = usual
     others = np.arange(count) if count else np.unique(np.quantile(column, DOSES, method="nearest"))
     if given is None and count:
         given = np.sort((-np.bincount(column.astype(int))).argsort(kind="stable")[:2])

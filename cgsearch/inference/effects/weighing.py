@@ -13,6 +13,7 @@ from cgsearch.inference.effects.adjusting import adjust
 from cgsearch.inference.effects.modelling import simulate_effect
 from cgsearch.inference.effects.question import Estimate, Question
 from cgsearch.inference.effects.routes import Route, find_route, with_arrow
+from cgsearch.inference.shifts import find_shifts
 from cgsearch.models.joint import is_coarse
 from cgsearch.models.workspace import Workspace
 from cgsearch.search.engine import Engine
@@ -65,7 +66,7 @@ def read_graphs(work: Workspace, question: Question, graphs: Graphs, later: Coll
     for route in (list(found) if bow else plain or adjusted or list(found))[:MOST_READINGS]:
         (against, graph), estimate = found[route], None
         if route.kind == "adjustment":
-            estimate = adjust(work, question, route.nodes)
+            estimate = adjust(_like_control(work, graph, treatment, outcome), question, route.nodes)
         elif route.nodes and _joint_fit_serves(work, graph, treatment, outcome):
             full = with_arrow(graph, treatment, outcome) if route.kind == "instrument" else graph
             estimate = simulate_effect(work, question, full)
@@ -88,6 +89,15 @@ def interval(readings: list[Reading], value: int) -> tuple[float, float]:
 
     low, high = (unit * brentq(excess, means.min() / unit - 3, means.max() / unit + 3, (q,)) for q in (0.025, 0.975))
     return low, high
+
+
+def _like_control(work: Workspace, graph: Structure, treatment: int, outcome: int) -> Workspace:
+    """Without the regimes that change the outcome, or a mechanism on the way to it from the treatment."""
+    shifts = find_shifts(work, graph)
+    between = reach([treatment, outcome], graph.children) & reach([outcome], graph.parents) - {treatment}
+    if not (regime := work.table.regime) or not (codes := [c for node in between for c in shifts.get(node, ())]):
+        return work
+    return Workspace(work.table.take(~np.isin(work.table.column(regime.node), codes)), work.regressor, work.seed)
 
 
 def _joint_fit_serves(work: Workspace, graph: Structure, treatment: int, outcome: int) -> bool:
