@@ -16,6 +16,7 @@ from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs
 from cgsearch.graphs.structure import Structure
 from cgsearch.inference.conclusion import conclude
 from cgsearch.inference.fitting import fit_model, for_mechanisms
+from cgsearch.inference.lags import with_best_past
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.planning import Plan, announce, plan_search, pose
 from cgsearch.result import Result
@@ -96,7 +97,7 @@ def pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prepa
     prepared = prepare(data, **settings.table_options())
     structure = _on_columns(graph, prepared)
     problem = pose(prepared.table, settings)
-    return announce(prepared, problem), problem, structure
+    return announce(prepared, problem), problem, with_best_past(problem, structure)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.knowledge import load_knowledge
 from cgsearch.graphs.structure import FORWARD, LINK
+from cgsearch.inference.lags import through_time
 from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.search.filling import fill_blanks
 from cgsearch.search.strategies.base import Strategy
@@ -43,6 +44,8 @@ def plan_search(data: Any, settings: Settings, deadline: float = inf) -> Plan:
     knowledge = load_knowledge(settings.knowledge)
     prepared = prepare(data, **settings.table_options())
     size, rules = prepared.table.size, knowledge.rules(prepared, parts.space)
+    if prepared.table.timed:
+        rules = through_time(rules, prepared.table)
     if prepared.table.inputs:
         rules = rules.narrowed(size, [(range(size), prepared.table.inputs, FORWARD | LINK)])
     if regime := prepared.table.regime:

@@ -28,6 +28,8 @@ from cgsearch.cli.options import (
     "--groups", metavar="A,B", multiple=True, callback=column_list, help="These label groups of rows; '' for none."
 )
 @regime_options
+@click.option("--time", metavar="COLUMN|none", help="The clock of a series.  [default: found]")
+@click.option("--lags", type=int, metavar="N", help="The longest lag of a series.  [default: chosen]")
 @click.option("--knowledge", metavar="FILE", help="Tiers, and required and forbidden edges.")
 @click.option("--space", metavar="NAME", help="The graphs to search.  [default: cg]")
 @click.option("--strategy", metavar="NAME", help="How to search.  [default: hill-climb]")

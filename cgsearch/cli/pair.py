@@ -38,7 +38,7 @@ def command(data: str, paths: tuple[Path, ...], changes: tuple[str, ...], **opti
     check_paths(paths, inputs=[data])
     reading = {name: options.pop(name, None) for name in TableOptions.model_fields}
     settings = PairSettings.of(**choose_parts(options, changes))
-    verdict = judge(prepare(data, **reading), settings)
+    verdict = judge(prepare(data, **reading | {"time": "none"}), settings)
     click.echo(verdict)
     for path in paths:
         verdict.save(path)

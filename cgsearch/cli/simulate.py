@@ -49,6 +49,10 @@ def command(out: Path | None, truth: Path | None, **settings: Any) -> None:
         click.echo(data.to_csv(index=False), nl=False)
     if truth:
         edges = [(*edge, kind) for kind in ("directed", "undirected") for edge in getattr(graph, kind)]
-        write_atomically(truth, pd.DataFrame(edges, columns=["source", "target", "kind"]).to_csv(index=False).encode())
+        frame = pd.DataFrame(edges, columns=["source", "target", "kind"])
+        if "lagged" in data.attrs:
+            lags: dict[Any, int] = {(a, b, "directed"): lag for a, b, lag in data.attrs["lagged"]}
+            frame["lag"] = [lags.get(edge, 0) for edge in edges]
+        write_atomically(truth, frame.to_csv(index=False).encode())
     else:
         click.echo(graph, err=True)

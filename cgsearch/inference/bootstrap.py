@@ -16,6 +16,7 @@ from cgsearch.execution.checkpoint import Journal
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure
 from cgsearch.inference.conclusion import bare_edges
+from cgsearch.inference.lags import with_lags
 from cgsearch.inference.record import Bootstrap, PairFrequency, Record
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.search.filling import fill_blanks
@@ -60,12 +61,12 @@ def add_bootstrap(
         hidden = None if progress is None else not progress
         for graph in tqdm(jobs, "Bootstrap", resamples, leave=False, disable=hidden, unit="resample"):
             graphs.append(graph)
-    bootstrap = summarise(graphs, domain, problem.table.names, rows) if graphs else None
+    bootstrap = summarise(graphs, domain, problem.table, rows) if graphs else None
     return record.model_copy(update={"bootstrap": bootstrap, "finished": len(graphs) == resamples})
 
 
-def summarise(graphs: Sequence[Structure], domain: Domain, names: Sequence[str], rows: int) -> Bootstrap:
-    votes = defaultdict[Pair, Counter[int]](Counter)
+def summarise(graphs: Sequence[Structure], domain: Domain, table: Table, rows: int) -> Bootstrap:
+    names, votes = table.names, defaultdict[Pair, Counter[int]](Counter)
     for graph in graphs:
         for pair in graph.pairs:
             votes[pair][graph.marks(*pair)] += 1
@@ -77,29 +78,20 @@ def summarise(graphs: Sequence[Structure], domain: Domain, names: Sequence[str],
         }
         pairs.append(PairFrequency(source=names[a], target=names[b], presence=ways.total() / len(graphs), **shares))
     majority = {pair: ways for pair, ways in votes.items() if 2 * ways.total() > len(graphs)}
-    consensus = bare_edges(_consensus(majority, domain), names)
-    return Bootstrap(resamples=len(graphs), rows=rows, pairs=pairs, consensus=consensus)
+    consensus = bare_edges(_consensus(majority, domain), table)
+    return Bootstrap(resamples=len(graphs), rows=rows, pairs=with_lags(pairs, table), consensus=consensus)
 
 
 def _search(
     problem: Problem, domain: Domain, strategy: Strategy, rows: int, deadline: float, resample: int
 ) -> Structure:
     rng = np.random.default_rng([problem.seed, resample])
-    problem = replace(problem, table=resampled(problem.table, rows, rng), seed=int(rng.integers(2**31)))
+    problem = replace(problem, table=problem.table.resample(rows, rng), seed=int(rng.integers(2**31)))
     problem = replace(problem, table=fill_blanks(problem.table, problem.seed, problem.cache_bytes, 1, deadline)[0])
     with open_executor(problem, workers=1) as executor:
         engine = Engine(problem, domain, executor, deadline)
         strategy.search(engine)
     return engine.ranking.entries[0].graph
-
-
-def resampled(table: Table, rows: int, rng: np.random.Generator) -> Table:
-    """This many of the rows. Where they come in groups, whole groups are drawn, of the grouping that has fewest."""
-    if not table.groupings:
-        return table.take(rng.choice(table.rows, rows, replace=False))
-    grouping = min(table.groupings, key=lambda grouping: len(grouping.sizes))
-    turns = rng.permutation(len(grouping.sizes))[grouping.codes]
-    return table.take(np.sort(turns.argsort(kind="stable")[:rows]))
 
 
 def _consensus(votes: dict[Pair, Counter[int]], domain: Domain) -> Structure:

@@ -2,7 +2,7 @@
 
 import logging
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any, get_args
 
@@ -11,11 +11,13 @@ from cgsearch.graphs.structure import Structure
 from cgsearch.inference.check import check_model, faint_dependences
 from cgsearch.inference.edges import bare, possibilities, unweighed, weigh_edges
 from cgsearch.inference.fitting import fit_model, for_mechanisms
+from cgsearch.inference.lags import with_lags
 from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibility, RankedGraph, Reading, Record
 from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.tables import Prepared
+from cgsearch.tables.table import Table
 
 LIBRARIES = ("cgsearch", "numpy", "scipy")
 UNSTORABLE = "This regressor's fit cannot be saved, so a saved result will hold no model."
@@ -53,9 +55,9 @@ def conclude(
     record = Record(
         nodes=list(prepared.nodes),
         score=score,
-        edges=sorted(edges, key=_solid_first),
-        ranking=[RankedGraph(score=entry.score, edges=bare_edges(entry.graph, names)) for entry in ranking],
-        probabilities=probabilities,
+        edges=sorted(with_lags(edges, problem.table), key=_solid_first),
+        ranking=[RankedGraph(score=entry.score, edges=bare_edges(entry.graph, problem.table)) for entry in ranking],
+        probabilities=with_lags(probabilities, problem.table),
         faint=faint,
         shifts=named_shifts(problem.table, shifts),
         finished=finished,
@@ -74,9 +76,9 @@ def conclude(
     return record, model
 
 
-def bare_edges(graph: Structure, names: Sequence[str]) -> list[BareEdge]:
-    return [bare(edge, names) for edge in graph.edges]
+def bare_edges(graph: Structure, table: Table) -> list[BareEdge]:
+    return with_lags((bare(edge, table.names) for edge in graph.edges), table)
 
 
-def _solid_first(edge: Edge) -> tuple[int, float]:
-    return get_args(Reading).index(edge.reading), -round(edge.evidence or 0, 6)
+def _solid_first(edge: Edge) -> tuple[bool, int, float]:
+    return edge.source == edge.target, get_args(Reading).index(edge.reading), -round(edge.evidence or 0, 6)

@@ -3,6 +3,7 @@
 from cgsearch.graphs.structure import Structure
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.models.equations import Equations
+from cgsearch.models.forward import Dynamics
 from cgsearch.models.variables import Variable
 from cgsearch.models.workspace import Workspace
 from cgsearch.tables import Prepared
@@ -18,7 +19,14 @@ def for_mechanisms(work: Workspace) -> Workspace:
 def fit_model(work: Workspace, graph: Structure, prepared: Prepared) -> CausalModel:
     table = work.table
     control = {table.names[regime.node]: table.levels[regime.node][0]} if (regime := table.regime) else {}
-    return CausalModel(variables_of(prepared), Equations.fit(work, graph), prepared.nodes, prepared.constants, control)
+    return CausalModel(
+        variables_of(prepared),
+        Equations.fit(work, graph),
+        prepared.nodes,
+        prepared.constants,
+        control,
+        Dynamics.of(table),
+    )
 
 
 def variables_of(prepared: Prepared) -> tuple[Variable, ...]:

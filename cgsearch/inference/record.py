@@ -26,6 +26,8 @@ class BareEdge(Entry):
     source: str
     target: str
     kind: Kind
+    lag: int = Field(0, ge=0)
+    """The steps by which the source comes before the target. With a lag, the two may be the same column."""
 
 
 class Edge(BareEdge):
@@ -125,6 +127,7 @@ class PairFrequency(Entry):
     forward: Share
     backward: Share
     undirected: Share
+    lag: int = 0
 
 
 class Bootstrap(Entry):
@@ -178,14 +181,15 @@ class Record(Entry):
         if self.bootstrap:
             edges += [*self.bootstrap.pairs, *self.bootstrap.consensus]
         for edge in edges:
-            if len({edge.source, edge.target} & known) < 2:
+            if not {edge.source, edge.target} <= known or (edge.source == edge.target and not getattr(edge, "lag", 0)):
                 raise ValueError(f"the edge from {edge.source!r} to {edge.target!r} does not join two of the nodes")
         return self
 
     def graph(self, edges: list[BareEdge] | list[Edge]) -> Graph:
-        """The graph with these edges on the result's nodes."""
+        """The graph on the result's nodes with those of these edges that have no lag."""
         directed, undirected = (
-            [(edge.source, edge.target) for edge in edges if edge.kind == kind] for kind in ("directed", "undirected")
+            [(edge.source, edge.target) for edge in edges if edge.kind == kind and not edge.lag]
+            for kind in ("directed", "undirected")
         )
         return Graph(self.nodes, directed, undirected)
 

@@ -15,6 +15,7 @@ from cgsearch.graphs.named import Graph
 from cgsearch.graphs.structure import Structure
 from cgsearch.models.completion import VERSIONS, seen_log_likelihood, typical_counterfactual
 from cgsearch.models.equations import Equations, Setting
+from cgsearch.models.forward import Dynamics
 from cgsearch.models.variables import Variable
 from cgsearch.support.arrays import Array
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_CELLS = 10**9
+MOST_STEPS = 100_000  # of a series, which is drawn one row at a time
 BLOCK_ROWS = 20_000  # handled at once, since each parent expands into dozens of features
 
 
@@ -37,20 +39,31 @@ class CausalModel:
     constants: dict[str, float | str]
     control: dict[str, str] = field(default_factory=dict)
     """The regime column and its control, for which the model answers."""
+    dynamics: Dynamics | None = None
+    """For a series, whose rows are then consecutive steps."""
 
     @property
     def graph(self) -> Graph:
         links = [link for dependence in self.equations.dependences for link in dependence.links]
         structure = Structure.of(len(self.variables), self.equations.arrows, links)
         named = Graph.from_structure(structure, [variable.name for variable in self.variables])
-        return Graph(self.columns, named.directed, named.undirected)
+        return Graph(self.columns, [arrow for arrow in named.directed if arrow[0] in self.columns], named.undirected)
+
+    @property
+    def arrows(self) -> list[tuple[str, str]]:
+        """The graph's and, in a series, those at any lag."""
+        columns = {each.name: each.column for each in self.dynamics.inputs} if self.dynamics else {}
+        named = ((self.variables[a].name, self.variables[b].name) for a, b in self.equations.arrows)
+        return [(cause, b) for a, b in named if (cause := columns.get(a, a)) and cause in self.columns]
 
     def sample(self, rows: int, do: Mapping[str, Any] | None = None, seed: int = 0) -> "pd.DataFrame":
         """New rows, with the columns in `do` set to these values."""
-        most = MOST_CELLS // len(self.variables)
+        most = MOST_STEPS if self.dynamics else MOST_CELLS // len(self.variables)
         if not isinstance(rows, Integral) or not 0 < rows <= most:
             raise UserError(f"The number of rows must be a whole number from 1 to {most:,}, not {rows!r}.")
         rng, setting = np.random.default_rng(seed), self.setting(do or {})
+        if self.dynamics:
+            return self.decode(self.dynamics.sample(self.equations, rows, rng, setting)[:, 0])
         counts = (min(BLOCK_ROWS, rows - start) for start in range(0, rows, BLOCK_ROWS))
         return self.decode(np.concatenate([self.equations.sample(count, rng, setting) for count in counts]))
 
@@ -60,6 +73,9 @@ class CausalModel:
         For a row with blanks, each cell is the median or the most probable category, given the cells that were seen.
         """
         setting, categorical = self.setting(do), [bool(variable.levels) for variable in self.variables]
+        if self.dynamics:
+            changed = self.dynamics.counterfactual(self.equations, self.encode(rows), setting)
+            return self.decode(changed).set_axis(_frame(rows).index)
         changed = _by_blocks(
             self.encode(rows),
             lambda block: self.equations.counterfactual(block, setting),
@@ -78,22 +94,24 @@ class CausalModel:
 
     def encode(self, rows: "pd.DataFrame") -> Array:
         frame = _frame(rows).rename(columns=str).assign(**self.control)
-        if absent := [variable.name for variable in self.variables if variable.name not in frame]:
+        timed = {each.name for each in self.dynamics.inputs} if self.dynamics else set()
+        if absent := [v.name for v in self.variables if v.name not in frame and v.name not in timed]:
             raise UserError(f"The rows lack the column {absent[0]!r}.")
         if not len(frame):
             raise UserError("There are no rows.")
         values = np.full((len(frame), len(self.variables)), np.nan)
         for node, (variable, mechanism) in enumerate(zip(self.variables, self.equations.mechanisms, strict=True)):
-            seen = frame[variable.name].notna().to_numpy() | (mechanism is None)  # an input must be given
-            values[seen, node] = variable.encode(frame[variable.name][seen])
-        return values
+            if variable.name not in timed:  # any other input must be given, and so must every cell of a series
+                seen = frame[variable.name].notna().to_numpy() | (mechanism is None or bool(self.dynamics))
+                values[seen, node] = variable.encode(frame[variable.name][seen])
+        return self.dynamics.completed(values) if self.dynamics else values
 
     def decode(self, values: Array) -> "pd.DataFrame":
         columns = {variable.name: variable.decode(values[:, node]) for node, variable in enumerate(self.variables)}
         return _frame(columns | self.constants)[list(self.columns)]
 
     def setting(self, do: Mapping[str, Any]) -> Setting:
-        nodes = {variable.name: node for node, variable in enumerate(self.variables)}
+        nodes = {variable.name: node for node, variable in enumerate(self.variables) if variable.name in self.columns}
         for name in map(str, do):
             if name in self.control:
                 raise UserError(f"The model answers for the control, so the regime {name!r} cannot be set.")

@@ -1,6 +1,6 @@
 """A graph's mechanisms and the dependence of their noises, on numbered nodes. Rows are arrays of all the columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import Annotated, Self
@@ -45,18 +45,27 @@ class Equations:
 
     def sample(self, count: int, rng: Generator, do: Setting) -> Array:
         """A node that is set loses its parents and its noise. The other noises keep their joint distribution."""
+        everything = set(range(len(self.parents)))
+        return self.propagate(np.zeros((count, len(self.parents))), self.noises(count, rng), do, everything)
+
+    def noises(self, count: int, rng: Generator) -> Array:
         noises = rng.standard_normal((len(self.parents), count))
         for dependence in self.dependences:
             noises[list(dependence.nodes)] = dependence.mixing @ noises[list(dependence.nodes)]
-        return self.propagate(np.zeros((count, len(self.parents))), noises, do, set(range(len(self.parents))))
+        return noises
 
     def counterfactual(self, rows: Array, do: Setting) -> Array:
         """Each row with the noises that it had. Where a value allows an interval of them, their mean is taken."""
+        return self.propagate(rows, self.expected_noises(rows), do, self.downstream(do))
+
+    def expected_noises(self, rows: Array) -> Array:
         noises = np.zeros(rows.shape[::-1])
         for nodes, expected, _ in self.abduct(rows):
             noises[list(nodes)] = expected
-        children = Structure.of(len(self.parents), self.arrows).children
-        return self.propagate(rows, noises, do, reach(do, children))
+        return noises
+
+    def downstream(self, nodes: Iterable[int]) -> set[int]:
+        return reach(nodes, Structure.of(len(self.parents), self.arrows).children)
 
     def log_likelihood(self, rows: Array) -> Array:
         """Of each row, given its inputs."""

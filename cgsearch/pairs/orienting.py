@@ -54,7 +54,7 @@ def prepare_pair(x: Any, y: Any) -> Prepared:
     if not all(isinstance(name, str) and name.strip() for name in names) or names[0] == names[1]:
         names = ["x", "y"]
     _need_rows(len(columns[0]))
-    return prepare(pd.concat(columns, axis=1, keys=names), names)
+    return prepare(pd.concat(columns, axis=1, keys=names), names, time="none")
 
 
 def judge(prepared: Prepared, settings: PairSettings) -> Verdict:

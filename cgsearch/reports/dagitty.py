@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from cgsearch.inference.record import Record
-from cgsearch.reports.exports import error_sets
+from cgsearch.reports.exports import error_sets, same_time
 from cgsearch.wording import printable
 
 # The words of dagitty's grammar, and the properties that every JavaScript object has.
@@ -29,7 +29,7 @@ Node = str | tuple[int, str]
 
 
 def to_dagitty(record: Record) -> str:
-    edges = list(dict.fromkeys(_edges(record)))
+    edges = list(dict.fromkeys(_edges(same_time(record, "The graph for dagitty"))))
     hidden = sorted({end for a, _, b in edges for end in (a, b) if isinstance(end, tuple)})
     names = _names(record.nodes, hidden)
     lines = [names[name] + f' [label="{name}"]' * (name in RESERVED) for name in record.nodes]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 from cgsearch.errors import unknown
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility, Record
 from cgsearch.reports import legend
-from cgsearch.wording import listed, printable
+from cgsearch.wording import counted, listed, printable
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -22,11 +22,11 @@ FORMULA_START = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+@-])|^(?=[\t\r])')
 
 
 def edge_columns(record: Record) -> list[str]:
-    return [*Edge.model_fields, *(("found", "same_way") if record.bootstrap else ())]
+    return [*sorted(Edge.model_fields, key="lag".__eq__), *(("found", "same_way") if record.bootstrap else ())]
 
 
 def edge_rows(record: Record) -> list[dict[str, Any]]:
-    rows = [edge.model_dump() for edge in record.edges]
+    rows = [edge.model_dump(exclude={"lag"}) | {"lag": edge.lag} for edge in record.edges]
     if record.bootstrap:
         for row, (found, same_way) in zip(rows, legend.frequencies(record.bootstrap, record.edges), strict=True):
             row.update(found=found, same_way=same_way)
@@ -51,6 +51,13 @@ def _frame(rows: list[dict[str, Any]], entry: type[BareEdge], columns: list[str]
     return pd.DataFrame(rows, columns=columns).astype(types)
 
 
+def same_time(record: Record, form: str) -> Record:
+    """Without the lagged arrows, for a form that has no place for them."""
+    if lagged := sum(edge.lag > 0 for edge in record.edges):
+        log.warning("%s holds one step of the series, and leaves out %s.", form, counted(lagged, "lagged arrow"))
+    return record.model_copy(update={"edges": [edge for edge in record.edges if not edge.lag]})
+
+
 def to_adjacency(record: Record, kind: Kind, guess: bool) -> "pd.DataFrame":
     import numpy as np
     import pandas as pd
@@ -59,7 +66,9 @@ def to_adjacency(record: Record, kind: Kind, guess: bool) -> "pd.DataFrame":
         raise unknown("kind of edge", kind, get_args(Kind))
     number = {name: node for node, name in enumerate(record.nodes)}
     matrix = np.zeros((len(number), len(number)), int if guess else float)
-    for edge in sorted(record.edges, key=lambda edge: edge.reading != "undecided"):  # at a bow, what is known wins
+    for edge in sorted(
+        same_time(record, "The matrix").edges, key=lambda edge: edge.reading != "undecided"
+    ):  # at a bow, what is known wins
         a, b = number[edge.source], number[edge.target]
         if edge.reading == "undecided" and not guess:
             matrix[a, b] = matrix[b, a] = np.nan
@@ -94,7 +103,7 @@ def to_networkx(record: Record) -> "nx.MultiDiGraph":
         ends = row.pop("source"), row.pop("target")
         known = {name: value for name, value in row.items() if value not in (None, "")}
         for a, b in [ends] if edge.kind == "directed" else [ends, ends[::-1]]:
-            graph.edges[a, b, edge.kind].update(known, reading=edge.reading)
+            graph.add_edge(a, b, f"lag {edge.lag}" if edge.lag else edge.kind, **known, reading=edge.reading)
     return graph
 
 
@@ -121,6 +130,8 @@ def to_dot(record: Record) -> str:
             attributes |= {"dir": "none", "constraint": "false"}
         if edge.reading in ("undecided", "supplied"):
             attributes |= {"label": edge.reading, "fontsize": "10"}
+        if edge.lag:
+            attributes |= {"lag": str(edge.lag), "label": f"lag {edge.lag} {attributes.get('label', '')}".strip()}
         listed = ", ".join(f"{name}={quoted(value)}" for name, value in attributes.items())
         lines.append(f"{quoted(edge.source)} -> {quoted(edge.target)} [{listed}]")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
@@ -134,6 +145,7 @@ def to_dowhy(record: Record) -> "nx.DiGraph":
     """
     import networkx as nx
 
+    record = same_time(record, "The graph for DoWhy")
     if guesses := [legend.phrase(edge) for edge in record.edges if edge.reading == "undecided"]:
         log.warning("DoWhy has no undecided edge, and will take these guesses as facts: %s.", listed(guesses))
     graph = nx.DiGraph()

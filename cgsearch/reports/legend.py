@@ -24,6 +24,7 @@ EVIDENCE = (
     " best way."
 )
 NOT_WEIGHED = "A dash means that no rival was allowed, or that time ran out."
+LAGGED = "A number in an arrow is its lag: the steps that the effect takes."
 UNFINISHED = "Unfinished: the run was stopped early. This is the best graph so far."
 
 
@@ -37,8 +38,10 @@ def amount(value: float | None) -> str:
 
 
 def mark(edge: BareEdge) -> str:
-    """`->` or `--`; with a question mark inside if the edge is undecided."""
+    """`->` or `--`; with a question mark inside if the edge is undecided, and any lag, as in `-2->`."""
     doubt = "?" if isinstance(edge, Edge) and edge.reading == "undecided" else ""
+    if edge.lag:
+        return f"-{doubt}{edge.lag}->"
     return f"-{doubt}>" if edge.kind == "directed" else f"-{doubt}-"
 
 
@@ -54,7 +57,7 @@ def meanings(edges: list[Edge]) -> dict[Reading, str]:
 
 def evidence_note(edges: list[Edge]) -> str:
     gaps = any(None in (edge.evidence, edge.direction_evidence) for edge in edges)
-    return f"{EVIDENCE} {NOT_WEIGHED}" if gaps else EVIDENCE
+    return " ".join([EVIDENCE, *[NOT_WEIGHED] * gaps, *[LAGGED] * any(edge.lag for edge in edges)])
 
 
 def headline(record: Record) -> str:
@@ -65,7 +68,13 @@ def headline(record: Record) -> str:
 
 
 def unlinked(record: Record) -> list[str]:
-    joined = {name for edges in (record.edges, record.faint) for e in edges for name in (e.source, e.target)}
+    joined = {
+        name
+        for edges in (record.edges, record.faint)
+        for e in edges
+        if e.source != e.target
+        for name in (e.source, e.target)
+    }
     return [node for node in record.nodes if node not in joined]
 
 
@@ -87,14 +96,18 @@ def experiment_notes(record: Record) -> list[str]:
 
 def frequencies(bootstrap: Bootstrap, edges: list[Edge]) -> list[tuple[float, float | None]]:
     """For each edge, the share of resamples that join its nodes, and the share of those that do so in the same way."""
-    pairs = {frozenset((pair.source, pair.target)): pair for pair in bootstrap.pairs}
+
+    def key(edge: Edge | PairFrequency) -> object:
+        return (edge.source, edge.target, edge.lag) if edge.lag else frozenset((edge.source, edge.target))
+
+    pairs = {key(pair): pair for pair in bootstrap.pairs}
 
     def same_way(edge: Edge, pair: PairFrequency) -> float:
         if edge.kind == "undirected":
             return pair.undirected
         return pair.forward if edge.source == pair.source else pair.backward
 
-    found = [(edge, pairs.get(frozenset((edge.source, edge.target)))) for edge in edges]
+    found = [(edge, pairs.get(key(edge))) for edge in edges]
     return [(pair.presence, same_way(edge, pair)) if pair else (0.0, None) for edge, pair in found]
 
 
@@ -144,6 +157,6 @@ def chance(p_value: float | None) -> str:
 
 def differences(record: Record, edges: list[BareEdge]) -> tuple[list[str], list[str]]:
     """The edges that another graph adds to the best one, and those that it drops."""
-    best, other = ({(edge.source, edge.target, edge.kind): edge for edge in graph} for graph in (record.edges, edges))
+    best, other = ({(e.source, e.target, e.kind, e.lag): e for e in graph} for graph in (record.edges, edges))
     added = [phrase(other[key]) for key in other if key not in best]
     return added, [phrase(BareEdge(**best[key].model_dump())) for key in best if key not in other]

@@ -1,5 +1,6 @@
 """A picture of a graph as plain shapes, which the SVG and PNG writers share. Units are pixels, and y runs down."""
 
+from collections import defaultdict
 from math import log10
 from typing import Literal, NamedTuple, get_args
 
@@ -70,16 +71,24 @@ def compose(record: Record, magnified: bool = False) -> Scene:
     graph = record.graph(record.edges)
     graph = graph.magnify() if magnified else graph
     structure, size = graph.to_structure(graph.nodes), len(record.nodes)
-    arrows, links = structure.arrows, structure.links
+    arrows, links, lags = structure.arrows, structure.links, _lags(record)
     misfits = {failure.node for failure in record.check.failures} if record.check else set()
     styles = ["misfit" if name in misfits else "variable" for name in record.nodes] + ["error"] * (size * magnified)
-    labels = list(map(printable, graph.nodes))
-    known = {(edge.kind, frozenset((edge.source, edge.target))): edge for edge in record.edges}
+    labels = [printable(f"{name} ({lags[name, name]})" if (name, name) in lags else name) for name in graph.nodes]
+    known = {(edge.kind, frozenset((edge.source, edge.target))): edge for edge in record.edges if not edge.lag}
     edges = [
         known.get((kind, frozenset(record.nodes[node % size] for node in pair)))  # an error follows `size` places on
         for kind, pairs in zip(get_args(Kind), (arrows, links), strict=True)
         for pair in pairs
     ]
+    # One arrow stands for all the lags of a pair, and is drawn as the most solid of them.
+    solid = {(edge.source, edge.target): edge for edge in reversed(record.edges) if edge.kind == "directed"}
+    for (a, b), edge in solid.items():
+        if a != b and (a, b) in lags:
+            if (pair := (record.nodes.index(a), record.nodes.index(b))) in arrows:
+                edges[arrows.index(pair)] = edge
+            else:
+                arrows, edges = [pair, *arrows], [edge, *edges]
 
     widths = [
         max(text_width(label, FONT) + 22, 44, min(11 * len(parents) + 10, 160))  # room for the arrowheads
@@ -96,7 +105,7 @@ def compose(record: Record, magnified: bool = False) -> Scene:
 
     paths = [[point + shift for point in path] for path in paths]
     groups = [
-        Group(_edge(edge, path, spot), _tip(edge) if edge else "", pair)
+        Group(_edge(edge, path, spot, lags), _tip(edge) if edge else "", pair)
         for edge, path, spot, pair in zip(edges, paths, clear_spots(paths), arrows + links, strict=True)
     ]
     for node, (label, style, centre) in enumerate(zip(labels, styles, centres, strict=True)):
@@ -120,7 +129,16 @@ def text_width(text: str, size: float) -> float:
     return size * sum(map(em, text))
 
 
-def _edge(edge: Edge | None, path: Path, spot: Point) -> list[Item]:
+def _lags(record: Record) -> dict[tuple[str, str], str]:
+    """For each cause and effect that a lagged arrow joins, the lags of all their arrows."""
+    lags = defaultdict[tuple[str, str], list[int]](list)
+    for edge in record.edges:
+        if edge.kind == "directed":
+            lags[edge.source, edge.target].append(edge.lag)
+    return {pair: ", ".join(map(str, sorted(own))) for pair, own in lags.items() if any(own)}
+
+
+def _edge(edge: Edge | None, path: Path, spot: Point, lags: dict[tuple[str, str], str]) -> list[Item]:
     """An edge of the result or, for None, the arrow from an error to its variable."""
     if edge is None:
         return _arrow(path, NODE_COLOURS["error"][1], 1.0, (), hollow=False)
@@ -130,8 +148,9 @@ def _edge(edge: Edge | None, path: Path, spot: Point) -> list[Item]:
     items: list[Item] = [Shape(path, colour, width, dashes)]
     if edge.kind == "directed":
         items = _arrow(path, colour, width, dashes, hollow=undecided)
-    if undecided:
-        items += [Box(spot, complex(BADGE, BADGE), BADGE / 2, PAPER, colour), Text(spot, "?", SMALL_FONT - 1)]
+    if badge := lags.get((edge.source, edge.target), "") * (edge.kind == "directed") + "?" * undecided:
+        size = complex(max(BADGE, text_width(badge, SMALL_FONT - 1) + 8), BADGE)
+        items += [Box(spot, size, BADGE / 2, PAPER, colour), Text(spot, badge, SMALL_FONT - 1)]
     return items
 
 
@@ -165,6 +184,8 @@ def _key(record: Record, misfits: bool, magnified: bool) -> list[tuple[Edge | st
     """What the picture shows, each with a caption: an edge, a style of node, or nothing."""
     examples = {edge.reading: edge.model_copy(update={"evidence": 30.0}) for edge in reversed(record.edges)}
     key: list[tuple[Edge | str | None, str]] = [(examples[r], text) for r, text in CAPTIONS.items() if r in examples]
+    if any(edge.lag for edge in record.edges):
+        key.append((None, "numbers: an arrow's lags in steps; in brackets, those of a variable's own past"))
     if magnified:
         key.append(("error", "error: whatever else moves a variable"))
     if misfits:
@@ -177,7 +198,7 @@ def _key(record: Record, misfits: bool, magnified: bool) -> list[tuple[Edge | st
 def _sample(sample: Edge | str | None, left: Point) -> list[Item]:
     length = KEY_INDENT - 10
     if isinstance(sample, Edge):
-        return _edge(sample, line(left, left + length), left + length / 2)
+        return _edge(sample, line(left, left + length), left + length / 2, {})
     return [_box(sample, left + length / 2, complex(30, 14))] if sample else []
 
 

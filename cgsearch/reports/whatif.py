@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cgsearch.inference.record import Record
@@ -12,15 +13,26 @@ from cgsearch.reports.answers import wrapped
 from cgsearch.wording import listed, printable
 
 ROWS = 20_000
+RUNS, STEPS = 1000, (0, 1, 2, 3, 4, 6, 8, 12, 24)  # of a series
 
 
 def compare(model: CausalModel, do: Mapping[str, Any], seed: int) -> pd.DataFrame:
     """The mean of each number that may change, and the share of each category. Both samples have the same noises."""
     import networkx as nx
 
-    after, before, arrows = model.sample(ROWS, do, seed), model.sample(ROWS, None, seed), model.graph.directed
-    graph = nx.DiGraph([*arrows, *((name, name) for name in do)])
+    graph = nx.DiGraph([*model.arrows, *((name, name) for name in do)])
     moved = [name for name in model.columns if name in set(do).union(*(nx.descendants(graph, x) for x in do))]
+    if not model.dynamics:
+        return _means(model, moved, model.sample(ROWS, None, seed), model.sample(ROWS, do, seed))
+    before, after = (
+        model.dynamics.sample(model.equations, max(STEPS) + 1, np.random.default_rng(seed), setting, RUNS)
+        for setting in ({}, model.setting(do))
+    )
+    steps = [_means(model, moved, model.decode(before[k]), model.decode(after[k])).assign(step=k) for k in STEPS]
+    return pd.concat(steps).sort_index(kind="stable").reset_index(drop=True)
+
+
+def _means(model: CausalModel, moved: list[str], before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     variables, rows = {variable.name: variable for variable in model.variables}, []
     for name in moved:
         both = [variables[name].encode(sample[name]) for sample in (before, after)]
@@ -35,6 +47,7 @@ def to_text(means: pd.DataFrame, model: CausalModel, record: Record, do: Mapping
     names = [printable(f"{name} = {label}" if label else name) for name, label in means.to_numpy()[:, :2]]
     table = means.iloc[:, 2:].set_axis(names).rename(columns=str.title).to_string(float_format="{:z,.5g}".format)
     notes = ["These are the model's means, and shares of categories. No other column changes."]
+    notes += ["The columns are held from step 0, the first after the table's last."] * bool(model.dynamics)
     notes += [text for node, value in model.setting(do).items() for text in model.variables[node].cautions([value])]
     moved = set(means["column"])
     if guesses := [e for e in record.edges if e.reading == "undecided" and moved & {e.source, e.target}]:

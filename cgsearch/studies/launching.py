@@ -16,7 +16,7 @@ from cgsearch.inference.record import Record as Learnt
 from cgsearch.models.simulation import simulate
 from cgsearch.studies.cases import Sample
 from cgsearch.studies.experiment import Run
-from cgsearch.studies.metrics import Edge
+from cgsearch.studies.metrics import Edge, Lagged, by_lag
 from cgsearch.studies.processes import Launch, Pool, Process
 from cgsearch.tables import TableOptions
 
@@ -33,6 +33,7 @@ class Answer(BaseModel):
 
     directed: list[Edge] = []
     undirected: list[Edge] = []
+    lagged: list[Lagged] = []
     decided: list[Edge] | None = None
     seconds: float | None = None
     error: str | None = None
@@ -134,17 +135,20 @@ def _read(reply: str, nodes: list[str] | None) -> Answer:
     if answer.error is not None:
         raise UserError(answer.error)
     if nodes is not None:
-        for name in {name for edge in answer.directed + answer.undirected for name in edge}.difference(nodes):
+        edges = answer.directed + answer.undirected + [(a, b) for a, b, _ in answer.lagged]
+        for name in {name for edge in edges for name in edge}.difference(nodes):
             raise unknown("column in the answer", name, nodes)
     return answer
 
 
 def _judge(answer: Answer, sample: Sample, measured: dict[str, float], timeout: float) -> Record:
-    found = Graph((), answer.directed, answer.undirected)
+    found = Graph((), {*answer.directed, *((a, b) for a, b, _ in answer.lagged if a != b)}, answer.undirected)
     metrics = answer.figures | measured | ({} if answer.seconds is None else {"seconds": answer.seconds})
     try:
         edges = Learnt.model_validate_json(answer.result).edges if answer.result else []
     except ValidationError:  # an outside method's result may have any form
         edges = []
-    metrics |= sample.judge(found, answer.decided, edges)
+    metrics |= sample.judge(found, answer.decided, [edge for edge in edges if edge.source != edge.target])
+    if sample.truth is not None and sample.lagged is not None:
+        metrics |= by_lag(Graph((), answer.directed, answer.undirected), answer.lagged, sample.truth, sample.lagged)
     return Record(status="ok", timeout=timeout, metrics=metrics, directed=found.directed, undirected=found.undirected)

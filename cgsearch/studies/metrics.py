@@ -9,12 +9,15 @@ from cgsearch.inference import record
 from cgsearch.studies.equivalence import classes, is_dag
 
 Edge = tuple[str, str]
+Lagged = tuple[str, str, int]
+"""A cause, its effect and the lag."""
 
 BINS = {f"{low}_{high}": (low, high) for low, high in pairwise([0, 60, 75, 90, 99, 100])}
 """Of probability, in percent. Each holds its lower end, and the last its upper end too."""
 
 METRICS = {
     "shd": "Structural Hamming distance: pairs whose edges differ from the truth",
+    "lagged_shd": "Structural Hamming distance of a series, in which each lag counts apart",
     "class_shd": "Structural Hamming distance between equivalence classes",
     **{
         f"{kind}_{measure}": f"{label} of {edges}"
@@ -95,6 +98,15 @@ def compare(
         claims = arrows.intersection(decided)
         metrics |= {"decided_arrows": len(claims), "decided_right": len(claims & true_arrows)}
     return _with_ratios(metrics)
+
+
+def by_lag(now: Graph, lagged: Collection[Lagged], truth: Graph, true_lagged: Collection[Lagged]) -> dict[str, float]:
+    """`lagged_shd`: the distance at one time, plus each lagged arrow that is missing or extra, but a column's own.
+
+    The `truth` has the arrows of all lags, one lag for each.
+    """
+    true_now = Graph((), set(truth.directed) - {arrow[:2] for arrow in true_lagged}, truth.undirected)
+    return {"lagged_shd": _distance(now, true_now) + sum(a != b for a, b, _ in {*lagged} ^ {*true_lagged})}
 
 
 def against_tiers(found: Graph, tiers: Mapping[str, int], decided: Collection[Edge] | None = None) -> dict[str, float]:

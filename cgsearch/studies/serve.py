@@ -30,6 +30,7 @@ def learn(data: Any, options: dict[str, Any]) -> dict[str, Any]:
     return {
         "directed": result.graph.directed,
         "undirected": result.graph.undirected,
+        "lagged": [(edge.source, edge.target, edge.lag) for edge in record.edges if edge.lag],
         "decided": [(edge.source, edge.target) for edge in record.edges if edge.reading == "cause"],
         "seconds": seconds,
         "figures": figures | ({"check_passed": not record.check.failures} if record.check else {}),

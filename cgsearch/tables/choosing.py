@@ -35,7 +35,8 @@ def choose_columns(sheet: Sheet, options: TableOptions) -> Chosen:
     declared = _choose(names, groups, None, {}) if groups else {}
     counts = _choose(names, [options.weights], None, {}) if options.weights else {}
     regime = _choose(names, [options.regime], None, {}) if options.regime is not None else {}
-    apart = declared | counts | regime
+    clock = {name: None for name in names if name == options.time}
+    apart = declared | counts | regime | clock
     chosen = [name for name in _choose(names, columns, options.exclude, types) if name not in apart]
     check_size(len(sheet.rows), len(chosen), MOST_COLUMNS)
     if len(sheet.rows) < FEWEST_ROWS:
@@ -44,7 +45,7 @@ def choose_columns(sheet: Sheet, options: TableOptions) -> Chosen:
     wanted = set(chosen)
     insisted = {*types, *(chosen if columns else ())}
     left_out = {name: "identifier" if name in declared else "excluded" for name in names if name not in wanted}
-    left_out |= dict.fromkeys(counts, "count") | dict.fromkeys(regime, "regime")
+    left_out |= dict.fromkeys(counts, "count") | dict.fromkeys(regime, "regime") | dict.fromkeys(clock, "date")
     if re.fullmatch(r"|Unnamed: 0", sheet.names[0] if names else "-") and names[0] not in {*insisted, *left_out}:
         left_out[names[0]] = "row index"
 

@@ -46,16 +46,16 @@ def _by_effect(counter: Column, others: list[Column]) -> Column:
 
 
 def is_key_name(name: str) -> bool:
-    words = _words(name)
+    words = name_words(name)
     return bool(KEY_WORDS & {words[0], words[-1]}) or (len(words) == 1 and words[0] in PERSON_WORDS)
 
 
-def _words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [name]
 
 
 def _by_name(column: Column) -> Column:
-    words, keyed = _words(column.name), is_key_name(column.name)
+    words, keyed = name_words(column.name), is_key_name(column.name)
     serial = words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in UNIT_WORDS)
     if column.kind != NUMBER:
         numbered = all(re.search(r"\d", label) for label in column.labels)  # a `subject` may be maths or history

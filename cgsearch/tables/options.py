@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Name = Annotated[str, BeforeValidator(str)]  # an array's columns, or years in YAML, come as numbers
 Names = Annotated[list[Name], BeforeValidator(lambda names: [names] if isinstance(names, str | int | float) else names)]
@@ -26,6 +26,10 @@ class TableOptions(BaseModel):
     """The column that says under which conditions a row was taken."""
     targets: dict[Name, Names] | Path | None = None
     """The columns that each regime is known to act on, or a CSV file with the columns regime and target."""
+    time: Name | None = None
+    """The column that tells the time, in place of the one found. With "none", the rows are not a series."""
+    lags: int | None = Field(None, ge=0, le=100)
+    """The longest lag of a series, in steps. By default it is chosen from the data."""
     weights: Name | None = None
     """The column that says how many cases each row stands for."""
     missing: Names | None = None

@@ -25,6 +25,9 @@ from cgsearch.tables.reading.sources import read_sheet
 from cgsearch.tables.regimes import Conditions, regime_hints
 from cgsearch.tables.relations import find_relations
 from cgsearch.tables.rows import almost_empty, copied_rows, ends_in_totals, usable_rows
+from cgsearch.tables.series.clocks import read_clocks
+from cgsearch.tables.series.finding import find_series
+from cgsearch.tables.series.inputs import with_inputs
 from cgsearch.tables.table import Table
 from cgsearch.tables.tallies import find_counts, one_row_a_case
 from cgsearch.wording import counted, listed
@@ -76,6 +79,7 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     if ends_in_totals(read):
         notices.append(f"Skipped row {sheet.rows[-1]}, which holds the sums of the rows above it.")
         read, rows = [replace(column, values=column.values[:-1]) for column in read], rows - 1
+    clocks = read_clocks(sheet, options.time, insisted)
     del sheet  # its text is larger than the table
     left_out |= dict.fromkeys(almost_empty(read), "almost empty")
     read = [column for column in read if column.name not in left_out]
@@ -93,11 +97,21 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
         raise too_small(int(complete.sum()), len(read), " ".join(notices))
     read = [_settle(column, complete, (options.types or {}).get(column.name)) for column in read]
     nodes = sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name)
-    table, keys = _assemble(nodes, {name: codes[:rows][complete] for name, codes in labels.items()})
+    series = find_series(nodes, labels, clocks, np.flatnonzero(complete), options)
+    keys = {name: codes[:rows][complete] for name, codes in labels.items()}
+    if series:
+        left_out = dict.fromkeys(series.clock, "date") | dict.fromkeys(series.labels, "identifier") | left_out
+        nodes, keys = [column for column in nodes if column.name not in left_out], series.keys() | keys
+        outdated = {column.notice for column in read if column.name in left_out}
+        notices = [n.replace("from the rest of the row", "from the step before") for n in notices if n not in outdated]
+    table, keys = _assemble(nodes, keys)
     regimes = keys.pop(conditions.name) if conditions else np.empty(0)
-    table, group_notices = group_rows(
-        with_stand_ins(table, keys.values()), keys, declared=options.groups is not None, keep=insisted
-    )
+    if series:
+        table, group_notices = series.grouped(table, keys, insisted)
+    else:
+        table, group_notices = group_rows(
+            with_stand_ins(table, keys.values()), keys, declared=options.groups is not None, keep=insisted
+        )
     left_out |= {column.name: "identifier" for column in nodes if column.name not in table.names}
     read = [column for column in read if column.name not in left_out]
     if not table.size:
@@ -108,6 +122,8 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     notices += blank_notices + group_notices + _describe(read, determined)
     table, regime_notices = conditions.add_to(table, regimes) if conditions else (table, regime_hints(read))
     notices += regime_notices
+    if series:
+        table = with_inputs(table, series.inputs)
     kinds = {column.name: column.kind for column in read}
     exponents = {column.name: column.exponent for column in read if column.exponent}
     constants = {column.name: _only_value(column) for column in read if column.kind == CONSTANT}

@@ -9,6 +9,7 @@ import numpy as np
 from cgsearch.graphs.structure import Nodes, Pair
 from cgsearch.support.arrays import Array
 from cgsearch.tables.grouping import Grouping
+from cgsearch.tables.series.inputs import Input, Timeline
 
 Rows = slice | Array
 ALL_ROWS = slice(None)
@@ -46,6 +47,10 @@ class Table:
     filled: Array | None = None
     """Rows by columns, true where a cell was blank and holds a drawn value. With None, all were seen."""
     regime: Regime | None = None
+    timeline: Timeline | None = None
+    """Where each row lies in time, if the table is a series."""
+    timed: tuple[Input, ...] = ()
+    """The inputs that stand for its past, trend and seasons."""
 
     @classmethod
     def of(cls, values: Array) -> Self:
@@ -65,7 +70,23 @@ class Table:
         groupings = tuple(Grouping.of(grouping.codes[rows], grouping.traits) for grouping in self.groupings)
         weights = None if self.weights is None else self.weights[rows]
         filled = None if self.filled is None else self.filled[rows]
-        return replace(self, values=self.values[rows], groupings=groupings, weights=weights, filled=filled)
+        timeline = self.timeline and self.timeline.take(rows)
+        return replace(
+            self, values=self.values[rows], timeline=timeline, groupings=groupings, weights=weights, filled=filled
+        )
+
+    @property
+    def units(self) -> Grouping:
+        """The sets of rows that are independent of each other: the widest groups, blocks of time, or single rows."""
+        if self.groupings:
+            return min(self.groupings, key=lambda grouping: len(grouping.sizes))
+        return Grouping.of(self.timeline.blocks if self.timeline else np.arange(self.rows), ())
+
+    def resample(self, rows: int, rng: np.random.Generator) -> Self:
+        """This many of the rows, drawn as whole `units`."""
+        units = self.units
+        turns = rng.permutation(len(units.sizes))[units.codes]
+        return self.take(np.sort(turns.argsort(kind="stable")[:rows]))
 
     def without(self, nodes: Collection[int]) -> "Table":
         if not nodes:
@@ -78,7 +99,9 @@ class Table:
         inputs = tuple(kept.index(node) for node in self.inputs if node in kept)
         weights = None if self.weights is None else self.weights[:, kept]
         filled = None if self.filled is None else self.filled[:, kept]
-        return Table(names, values, levels, tuple(groupings), inputs, weights, filled)
+        return Table(
+            names, values, levels, tuple(groupings), inputs, weights, filled, timeline=self.timeline, timed=self.timed
+        )
 
     def share_seen(self, *nodes: int) -> float:
         """Of the rows, those in which none of these columns was filled."""

@@ -14,6 +14,7 @@ def serve(reader=None, /, **methods):
 
     A method takes an array and a seed. It returns the arrows and the undirected edges as pairs of column numbers.
     With another `reader`, it takes what that returns beside the names.
+    For a series, it returns the lagged arrows too, as (cause, effect, lag).
     """
     method = methods[sys.argv[1]]
     for line in sys.stdin:
@@ -22,10 +23,11 @@ def serve(reader=None, /, **methods):
         np.random.seed(request["seed"])  # noqa: NPY002 (some peers draw from the global generator)
         with redirect_stdout(sys.stderr):
             start = perf_counter()
-            arrows, links = method(values, request["seed"])
+            arrows, links, *more = method(values, request["seed"])
             seconds = perf_counter() - start
         arrows, links = ([(names[int(a)], names[int(b)]) for a, b in pairs] for pairs in (arrows, links))
-        print(json.dumps({"directed": arrows, "undirected": links, "seconds": seconds}), flush=True)
+        lagged = [(names[int(a)], names[int(b)], int(lag)) for triples in more for a, b, lag in triples]
+        print(json.dumps({"directed": arrows, "undirected": links, "lagged": lagged, "seconds": seconds}), flush=True)
 
 
 def read(path, seed):

@@ -7,7 +7,6 @@ from hypothesis import given, strategies as st
 from scipy.stats import multivariate_normal
 
 import cgsearch
-from cgsearch.inference.bootstrap import resampled
 from cgsearch.models.mechanisms.groups import Carry
 from cgsearch.tables import prepare
 from cgsearch.tables.grouping import Grouping
@@ -115,7 +114,7 @@ def test_a_grouping_agrees_with_pandas(rows):
 
 def test_a_resample_takes_whole_groups():
     table = prepare(independent_columns(25, 12, seed=0)[0]).table
-    sample = resampled(table, 200, np.random.default_rng(0))
+    sample = table.resample(200, np.random.default_rng(0))
     whole, drawn = (pd.Series(part.column(0)).value_counts() for part in (table, sample))
     assert sample.rows == 200 and (drawn != whole[drawn.index]).sum() <= 1
 

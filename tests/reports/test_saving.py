@@ -17,7 +17,7 @@ def test_json_has_the_published_layout(result, tmp_path):
     result.save(tmp_path / "r.json")
     saved = json.loads((tmp_path / "r.json").read_bytes())
     assert (saved["format"], saved["nodes"], saved["score"]) == (2, list("abcdefgh"), 412.7)
-    arrow = {"source": "a", "target": "b", "kind": "directed"}
+    arrow = {"source": "a", "target": "b", "kind": "directed", "lag": 0}
     numbers = {"evidence": 960.1, "direction_evidence": 140.2}
     assert saved["edges"][0] == {
         **arrow,

@@ -18,7 +18,8 @@ def simulate(*, seed: int = 0, **settings: Any) -> "Simulated":
     """A random table and its true graph. The settings are the fields of `Simulation`.
 
     Each column is standardised before its children use it, and the columns are shuffled, so that neither variance
-    nor position gives the causal order away.
+    nor position gives the causal order away. The truth of a series has the arrows of all lags, and
+    `data.attrs["lagged"]` lists (cause, effect, lag) for those whose lag is not 0.
 
     >>> data, truth = simulate(space="cg", nodes=10, arrows=1.5, links=0.3, seed=1)
     >>> data.shape, len(truth.directed), len(truth.undirected)

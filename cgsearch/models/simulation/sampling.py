@@ -10,7 +10,8 @@ from cgsearch.graphs.named import Graph
 from cgsearch.graphs.structure import Structure
 from cgsearch.models.simulation.graphs import back_arrows, confounded_sets, random_graph
 from cgsearch.models.simulation.recording import record
-from cgsearch.models.simulation.settings import CONTROL, GROUP, REGIME, Simulation
+from cgsearch.models.simulation.series import run_series
+from cgsearch.models.simulation.settings import CONTROL, GROUP, REGIME, TIME, Simulation
 from cgsearch.models.simulation.world import World
 
 
@@ -24,8 +25,10 @@ def draw(model: Simulation, seed: int) -> Simulated:
     graph = random_graph(model, rng)
     confounded = confounded_sets(graph, model.hidden, model.hidden_reach, rng)
     graph = Structure.of(graph.size, graph.arrows + back_arrows(graph, model.feedback, rng), graph.links)
-    world = World(model, graph, confounded, rng)
-    columns = world.settle(rng)
+    if model.lags:
+        columns, lags = run_series(model, graph, rng)
+    else:
+        columns = (world := World(model, graph, confounded, rng)).settle(rng)
 
     names = [f"x{number:0{len(str(graph.size))}}" for number in range(1, graph.size + 1)]
     place = rng.permutation(graph.size)
@@ -38,4 +41,8 @@ def draw(model: Simulation, seed: int) -> Simulated:
     if model.regimes:
         labels = [names[place[node]] if model.known_targets else f"r{k}" for k, node in enumerate(world.targets, 1)]
         data[REGIME] = np.array([CONTROL, *labels])[world.regime[data.index]]
+    if model.lags:
+        data[TIME] = data.index
+        lagged = [(*arrow, lags[pair]) for arrow, pair in zip(arrows, graph.arrows, strict=True) if lags[pair]]
+        data.attrs["lagged"] = lagged
     return Simulated(data.reset_index(drop=True), Graph(names, arrows, links))

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 MOST_NODES = 5000
 MOST_CELLS = 10**8
 GROUP = "group"  # the column that labels groups of rows
+TIME = "time"  # and that which counts the steps of a series
 REGIME, CONTROL = "regime", "control"
 
 
@@ -65,6 +66,16 @@ class Simulation(BaseModel):
     """An experiment draws its column afresh, away from its usual values, or only adds to it."""
     known_targets: bool = True
     """Whether an experiment is labelled by its column's name, or by a number."""
+    lags: int = Field(0, ge=0, le=50)
+    """Above 0, a series: each column follows its own past, and each arrow has a lag from 0 to this."""
+    walks: float = Field(0.0, ge=0, le=1)
+    """The chance that a column of a series never forgets, as in a random walk."""
+    trend: float = Field(0.0, ge=0)
+    """The size of each column's own trend in a series, beside errors of size 1."""
+    season: float = Field(0.0, ge=0)
+    """The size of each column's season, likewise."""
+    period: float = Field(7.0, ge=2)
+    """The steps in a season."""
     selection: float = Field(0.0, ge=0, le=0.99)
     """The share of cases that never become rows, because the sum of two columns is low."""
     distorted: float = Field(0.0, ge=0, le=1)
@@ -104,4 +115,12 @@ class Simulation(BaseModel):
             raise ValueError("regimes may be as many as the nodes at most, and do not go with traits")
         if self.traits and self.group_size == 1:
             raise ValueError("traits need a group_size above 1")
+        if (self.walks or self.trend or self.season) and not self.lags:
+            raise ValueError("walks, trend and season need lags above 0")
+        unused = self.hidden, self.feedback, self.categorical, self.linear_gaussian, self.selection, self.group_size - 1
+        if self.lags and (any(unused) or self.regimes or self.noise == "heteroscedastic"):
+            raise ValueError(
+                "a series takes no hidden, feedback, categorical, linear_gaussian, selection, group_size, regimes"
+                " or heteroscedastic noise"
+            )
         return self

@@ -59,7 +59,7 @@ class World:
         for node, normal in enumerate(self.normals):
             hidden = [self.hidden[node]] if node in self.hidden else []
             inputs = np.column_stack([np.empty((len(normal), 0)), *values[list(self.graph.parents[node])], *hidden])
-            mechanism, noise = ("linear", "gaussian") if node in self.plain else _kinds(self.model, rng)
+            mechanism, noise = ("linear", "gaussian") if node in self.plain else draw_kinds(self.model, rng)
             rows = self.first if node < self.traits else slice(None)
             treated = self.regime == self.targets.index(node) + 1 if node in self.targets else None
             if node in self.categorical:
@@ -78,7 +78,7 @@ class World:
         return columns
 
 
-def _kinds(model: Simulation, rng: Generator) -> tuple[str, str]:
+def draw_kinds(model: Simulation, rng: Generator) -> tuple[str, str]:
     mechanism = str(rng.choice(list(MECHANISMS))) if model.mechanism == "mixed" else model.mechanism
     return mechanism, str(rng.choice(MIXED)) if model.noise == "mixed" else model.noise
 

@@ -1,0 +1,70 @@
+"""Runs the equations of a series from one step to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from cgsearch.models.equations import Equations, Setting
+from cgsearch.support.arrays import Array
+from cgsearch.tables.series.inputs import Input
+from cgsearch.tables.table import Table
+
+WARM_UP = 50  # steps
+
+
+@dataclass(frozen=True, eq=False)
+class Dynamics:
+    names: tuple[str, ...]
+    """Of the nodes."""
+    inputs: tuple[Input, ...]
+    start: tuple[float, ...]
+    """Each node's median over the table's last steps, since a saved model must give no row away."""
+    last_step: int
+
+    @classmethod
+    def of(cls, table: Table) -> Self | None:
+        if table.timeline is None:
+            return None
+        late = table.values[table.timeline.steps.argsort(kind="stable")[-WARM_UP:]]
+        start = tuple(np.quantile(late, 0.5, axis=0, method="lower").tolist())
+        return cls(table.names, table.timed, start, int(table.timeline.steps.max()))
+
+    def sample(self, equations: Equations, count: int, rng: Generator, do: Setting, runs: int = 1) -> Array:
+        """Steps by runs by nodes, after the table's last step. The seasons go on, and the trend stays put."""
+        everything = set(range(len(self.names)))
+
+        def advance(rows: Array, at: int) -> Array:
+            return equations.propagate(rows, equations.noises(runs, rng), do if at >= WARM_UP else {}, everything)
+
+        steps = np.tile(self.start, (WARM_UP + count, runs, 1))
+        return self._run(steps, self.last_step + 1 - WARM_UP, advance)[WARM_UP:]
+
+    def completed(self, rows: Array) -> Array:
+        """Consecutive rows with their inputs, as if they began with the table's first step."""
+        return self._run(rows[:, None], 0, lambda row, at: row)[:, 0]
+
+    def counterfactual(self, equations: Equations, rows: Array, do: Setting) -> Array:
+        """Of `completed` rows. A change spreads from each step to the later ones."""
+        noises = equations.expected_noises(rows)
+
+        def advance(row: Array, at: int) -> Array:
+            moved = {*do, *np.flatnonzero(row[0] != rows[at]).tolist()}
+            return equations.propagate(row, noises[:, [at]], do, equations.downstream(moved))
+
+        return self._run(rows[:, None], 0, advance)[:, 0]
+
+    def _run(self, steps: Array, first_step: int, advance: Callable[[Array, int], Array]) -> Array:
+        """Before the first step, the past is taken to equal that step."""
+        first, steps, place = steps[0], steps.copy(), {name: node for node, name in enumerate(self.names)}
+        for at, step in enumerate(range(first_step, first_step + len(steps))):
+            for each in self.inputs:
+                if each.column is None:
+                    steps[at, :, place[each.name]] = step % each.period if each.period else min(step, self.last_step)
+                else:
+                    past = steps[at - each.lag] if at >= each.lag else first
+                    steps[at, :, place[each.name]] = past[:, place[each.column]]
+            steps[at] = advance(steps[at], at)
+        return steps

@@ -1,0 +1,77 @@
+"""Quick linear tests of what a series remembers: a trend, seasons, and which columns' past.
+
+They only choose the inputs. The score then decides which of those are parents.
+"""
+
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+
+from cgsearch.support.arrays import Array, standardise
+from cgsearch.support.ramps import tame
+from cgsearch.tables.grouping import Grouping
+from cgsearch.tables.series.inputs import Timeline
+from cgsearch.tables.series.seasons import SURE, choose_periods, find_peaks, unexplained
+
+MOST_ROWS = 5000
+LONGEST_LAG = 12
+MOST_LAGGED = 600  # columns times lags
+KEPT = 0.75  # of the rows that have a row before them, the share that must have the longest lag too
+
+
+class Memory(NamedTuple):
+    lagged: set[tuple[int, int]]
+    """The columns and lags that help to predict some column."""
+    periods: tuple[float, ...]
+    """The seasons that do, in steps. Infinity stands for a trend."""
+
+
+def ranks_of(values: Array) -> Array:
+    """Each column's mid-ranks, between 0 and 1."""
+    ordered = np.sort(values, axis=0).T
+    places = [a.searchsorted(b) + a.searchsorted(b, "right") for a, b in zip(ordered, values.T, strict=True)]
+    return np.transpose(places) / (2 * len(values))
+
+
+def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], given: Array | None = None) -> Memory:
+    """Of rows in the order of time. Whatever the `given` functions of the rows explain does not count."""
+    ranks, series = ranks_of(values), Grouping.of(timeline.series, ())
+    lines, bends = np.array([tame(column) for column in standardise(values).T]), legvander(2 * ranks - 1, 4).T[2:]
+    curves = np.concatenate([lines[None], bends])  # shapes by columns by rows
+    curves = curves - series.means(curves)[..., series.codes]
+    curves /= np.sqrt(series.means(curves**2) + 1e-12)[..., series.codes]  # so that no series drowns the others
+    longest = min(LONGEST_LAG, max(MOST_LAGGED // values.shape[1], 1))
+    earlier = np.array([timeline.earlier(lag) for lag in range(1, longest + 1)])
+    whole = np.logical_and.accumulate(earlier >= 0)
+    longest = int((whole.sum(axis=1) >= KEPT * whole[0].sum()).sum())
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(whole[longest - 1]))[:MOST_ROWS]
+    now, past = curves[0][:, rows], curves[:, :, earlier[:longest, rows]]
+
+    known = np.column_stack([np.ones(len(rows)), *([] if given is None else given[rows].T)])
+    peaks = find_peaks(curves[0], timeline.steps)
+    periods, known = choose_periods(now, past[0, :, :2], timeline.steps[rows], known, seasons, peaks)
+    candidates = standardise(unexplained(past.reshape(-1, len(rows)).T, known)).T.astype(np.float32)
+    # Taking out a short series' mean makes its rows correlate, by one over its length.
+    nats, free = log(len(candidates) * len(now)) + SURE, max(len(rows) - known.shape[1] - 2, 1)
+    least = np.sqrt(1 - np.exp(-2 * nats / free)) + 1 / (series.sizes.mean() - 1)
+    chosen = {place for y in unexplained(now.T, known).T for place in _forward(y, candidates, least)}
+    lagged = {(place // longest % len(now), place % longest + 1) for place in chosen}
+    return Memory(lagged, periods)
+
+
+def _forward(target: Array, candidates: Array, least: float) -> list[int]:
+    """Forward selection, while the best partial correlation is `least` or more, and rests on more than a few rows."""
+    chosen, units, errors = list[int](), np.empty((0, len(target)), np.float32), target.astype(np.float32)
+    room = np.full(len(candidates), float(len(target)))
+    while len(chosen) < LONGEST_LAG and errors.var() > 1e-6:
+        best = int(((candidates @ errors) ** 2 / np.maximum(room, 1e-3 * len(target))).argmax())
+        new = candidates[best] - units @ candidates[best] @ units
+        products = new * errors
+        if abs(products.mean()) <= least * new.std() * errors.std() or products.sum() ** 2 < 9 * products @ products:
+            break
+        units = np.vstack([units, new / np.linalg.norm(new)])
+        errors, room = errors - errors @ units[-1] * units[-1], room - (candidates @ units[-1]) ** 2
+        chosen.append(best)
+    return chosen

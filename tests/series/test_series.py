@@ -1,0 +1,179 @@
+import xml.etree.ElementTree as ET
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+import cgsearch
+from cgsearch.errors import UserError
+from cgsearch.studies.metrics import by_lag
+from cgsearch.tables import prepare
+
+DELAYS = {("x", "y", 2), ("y", "z", 1)}
+
+
+def noise(rows=400, columns="abc", seed=0):
+    return pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, len(columns))), columns=list(columns))
+
+
+def dated(frame, freq="D"):
+    return frame.assign(date=pd.date_range("2020-01-01", periods=len(frame), freq=freq))
+
+
+def delays(rows=600, seed=0):
+    frame = noise(rows, "xyz", seed)
+    frame["x"] = lfilter([1], [1, -0.6], frame.x)
+    frame["y"] = lfilter([1], [1, -0.5], frame.y + 0.7 * frame.x.shift(2, fill_value=0))
+    frame["z"] -= 0.6 * frame.y.shift(1, fill_value=0)
+    return frame
+
+
+def between(result):
+    return {(edge.source, edge.target, edge.lag) for edge in result.record.edges if edge.source != edge.target}
+
+
+@cache
+def learnt():
+    return cgsearch.learn(dated(delays()), bootstrap=3, workers=1)
+
+
+STEPS = np.arange(400)[:, None]
+UNRELATED = {
+    "walks": dated(noise().cumsum()),
+    "walks without a clock": noise().cumsum(),
+    "walks with blanks": dated(noise().cumsum().mask(noise(seed=1) > 1.5)),
+    "trends": dated(noise() + 6 * (STEPS / 400) ** [0.5, 1, 2]),
+    "weekends": dated(noise() + (STEPS % 7 > 4) * [8, 2, 1]),
+    "a season off the calendar": (noise() + np.sin(STEPS / 3.7 + [0, 1, 2]) * [5, 2, 1]).assign(step=STEPS),
+    "a panel": noise().groupby(STEPS[:, 0] // 40).cumsum().assign(firm=STEPS // 40, year=1980 + STEPS % 40),
+}
+
+
+@pytest.mark.parametrize("name", UNRELATED)
+def test_unrelated_series_get_no_edges(name):
+    assert between(cgsearch.learn(UNRELATED[name])) == set()
+    assert between(cgsearch.learn(UNRELATED[name], time="none"))
+
+
+def independent():
+    frame = noise(seed=2)
+    frame = frame.assign(b=np.sin(2 * frame.a) + 0.3 * frame.b, kind=STEPS[:, 0] // 100)
+    frame = frame.assign(c=frame.c + 2 * frame.kind)
+    joined = pd.Timestamp("2020-01-01") + pd.to_timedelta(frame.a * 300, "D")
+    shuffled = frame.sample(frac=1, random_state=0)
+    return {
+        "stacked": frame,
+        "sorted": frame.sort_values("a"),
+        "sorted twice": frame.sort_values(["kind", "b"]),
+        "dated": dated(shuffled),
+        "dated with blanks": dated(shuffled.mask(shuffled > 5)),
+        "a date that fixes a column": frame.assign(joined=joined),
+        "age": frame.sort_values("a").assign(age=STEPS, **{"year of birth": 2020 - STEPS}),
+        "small groups": (frame + 2 * noise(80).loc[STEPS[:, 0] // 5].reset_index(drop=True))[[*"abc"]].assign(
+            id=STEPS // 5
+        ),
+    }
+
+
+@pytest.mark.parametrize("name", independent())
+def test_a_table_that_is_no_series_is_read_as_if_time_were_off(name):
+    found, plain = (prepare(independent()[name], **options) for options in ({}, {"time": "none"}))
+    assert (found.table.names, found.notices) == (plain.table.names, plain.notices)
+    np.testing.assert_array_equal(found.table.values, plain.table.values)
+
+
+DAYS = pd.date_range("2020-01-01", periods=400)
+MONTHS = pd.date_range("1980-01-01", periods=400, freq="MS")
+CLOCKS = {
+    "day first": {"day": DAYS.strftime("%d/%m/%Y")},
+    "month first": {"day": DAYS.strftime("%m/%d/%Y")},
+    "digits": {"date": DAYS.strftime("%Y%m%d").astype(int)},
+    "weekdays": {"date": pd.bdate_range("2020-01-01", periods=400)},
+    "months": {"when": MONTHS},
+    "year and month": {"year": MONTHS.year, "month": MONTHS.month},
+    "year, month and day": {"year": DAYS.year, "month": DAYS.month, "day": DAYS.day},
+    "date and hour": {"date": DAYS[STEPS[:, 0] // 24], "hour": STEPS[:, 0] % 24},
+    "seconds": {"t": STEPS[:, 0] / 10},
+}
+
+
+@pytest.mark.parametrize("name", CLOCKS)
+def test_every_clock_gives_the_same_table_in_any_order(name):
+    table = prepare(delays(400).assign(**CLOCKS[name]).sample(frac=1, random_state=0)).table
+    expected = prepare(delays(400).set_index(DAYS)).table
+    assert "x (lag 2)" in table.names
+    np.testing.assert_array_equal(table.values, expected.values)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_lag_crosses_a_gap_or_a_series(seed):
+    frame = noise(200, seed=seed).assign(shop=np.repeat(list("pqrs"), 50), t=np.tile(np.arange(50), 4))
+    frame = frame.sample(frac=0.9, random_state=seed)
+    table = prepare(frame, time="t", lags=2).table
+    cells = frame.set_index(["shop", "t"]).a.to_dict()
+    whole = [(shop, t) for shop, t in cells if {(shop, t - 1), (shop, t - 2)} <= cells.keys()]
+    found = table.values[:, [table.names.index("a"), table.names.index("a (lag 2)")]]
+    assert set(map(tuple, found)) == {(cells[shop, t], cells[shop, t - 2]) for shop, t in whole}
+
+
+def test_times_that_make_no_series_are_named():
+    with pytest.raises(UserError, match=r"'t' make no series.*--groups"):
+        prepare(noise().assign(t=STEPS // 4), time="t")
+    with pytest.raises(UserError, match="'t' cannot be the time"):
+        prepare(noise().assign(t=["early", "late"] * 200), time="t")
+
+
+def test_lags_are_found_and_kept_apart_from_the_graph():
+    result = learnt()
+    assert between(result) == DELAYS
+    assert set(result.edges.query("source == target").source) == {"x", "y"}
+    assert set(result.edges.grounds) == {"time"}
+    assert (result.edges.found == 1).all()
+    assert (result.graph.nodes, result.graph.directed) == (("x", "y", "z"), ())
+    assert "x -2-> y" in str(result)
+    assert cgsearch.evaluate(dated(delays()), result.graph) == pytest.approx(result.score)
+
+
+def test_a_forbidden_arrow_is_forbidden_at_every_lag():
+    found = between(cgsearch.learn(dated(delays()), knowledge={"forbidden": ["x -> y"]}))
+    assert ("y", "z", 1) in found
+    assert not [lag for *pair, lag in found if pair == ["x", "y"]]
+
+
+def test_a_saved_model_gives_the_response_over_the_following_steps(tmp_path):
+    learnt().save(tmp_path / "result.json")
+    model = cgsearch.load(tmp_path / "result.json").model
+    expected = [0, 0, 0.7, 1.05, 1.225]
+    np.testing.assert_allclose((model.sample(5, do={"x": 1}) - model.sample(5, do={"x": 0})).y, expected, atol=0.2)
+    rows = delays()[:5]
+    change = model.counterfactual(rows, do={"x": 1}) - model.counterfactual(rows, do={"x": 0})
+    np.testing.assert_allclose(change.y, expected, atol=0.2)
+
+
+def test_pictures_and_exports_show_the_lags_or_say_that_they_do_not(tmp_path, caplog):
+    for extension in "svg", "html", "dot", "graphml", "csv", "png":
+        learnt().save(tmp_path / f"result.{extension}", magnified=extension == "png")
+    assert {"x (1)", "y (1)", "z", "2", "1"} <= set(ET.parse(tmp_path / "result.svg").getroot().itertext())
+    assert learnt().to_networkx().edges["x", "y", "lag 2"]["lag"] == 2
+    assert not learnt().to_dowhy().edges
+    assert "leaves out 4 lagged arrows" in caplog.text
+
+
+def test_a_resample_takes_whole_blocks():
+    table = prepare(dated(delays())).table
+    steps = np.sort(table.resample(300, np.random.default_rng(0)).timeline.steps)
+    assert len(set(steps)) == 300
+    assert np.mean(np.diff(steps) == 1) > 0.85
+
+
+def test_a_simulated_series_is_recovered_lag_by_lag():
+    data, truth = cgsearch.simulate(nodes=5, lags=3, season=1, seed=3)
+    result = cgsearch.learn(data)
+    lagged = [(a, b, lag) for a, b, lag in between(result) if lag]
+    assert by_lag(result.graph, lagged, truth, data.attrs["lagged"]) == {"lagged_shd": 0}
+    late = [(a, b, lag + 1) for a, b, lag in lagged]
+    assert (
+        by_lag(result.graph, late, truth, data.attrs["lagged"]) == {"lagged_shd": 2 * len(lagged)} != {"lagged_shd": 0}
+    )
