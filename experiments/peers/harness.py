@@ -34,7 +34,7 @@ def read(path, seed):
     """Standardised columns in random order, so that neither scale nor position tells the causal order."""
     frame = pd.read_csv(path).sample(frac=1, axis="columns", random_state=seed)
     for name in frame.select_dtypes(exclude="number"):
-        frame[name] = pd.factorize(frame[name], sort=True)[0]
+        frame[name] = np.where(frame[name].isna(), np.nan, pd.factorize(frame[name], sort=True)[0])
     return list(frame), ((frame - frame.mean()) / frame.std()).to_numpy(float)
 
 

@@ -1,4 +1,4 @@
-"""PC and GES, from the package causal-learn, with their defaults."""
+"""PC and GES, from the package causal-learn, with their defaults, and its MVPC for tables with blanks."""
 
 import numpy as np
 from causallearn.search.ConstraintBased.PC import pc
@@ -14,5 +14,6 @@ def edges(graph):
 
 serve(
     pc=lambda values, seed: edges(pc(values, show_progress=False).G),
+    mvpc=lambda values, seed: edges(pc(values, 0.01, "mv_fisherz", mvpc=True, show_progress=False).G),
     ges=lambda values, seed: edges(ges(values)["G"]),
 )
