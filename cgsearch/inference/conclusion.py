@@ -16,6 +16,7 @@ from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibilit
 from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
+from cgsearch.search.seen import resting_on_fills
 from cgsearch.tables import Prepared
 from cgsearch.tables.table import Table
 
@@ -43,7 +44,8 @@ def conclude(
             check, fits = check_model(work, graph, model.equations)
             shifts = find_shifts(work, graph)
             failed = [failure.node for failure in check.failures] if check else []
-            edges, ways = weigh_edges(engine, graph, names, failed, prepared, shifts)
+            unseen = resting_on_fills(problem.table, graph, problem.cache_bytes)
+            edges, ways = weigh_edges(engine, graph, names, failed, prepared, shifts, unseen)
             probabilities = possibilities(ways, names) if engine.has_likelihood else []
             faint = faint_dependences(work, graph)
         except (TimeIsUp, KeyboardInterrupt):

@@ -19,9 +19,15 @@ MISFIT_ODDS = 4.0  # at most, for a direction that rests on the shape of a model
 
 
 def weigh_edges(
-    engine: Engine, graph: Structure, names: Sequence[str], failed: Collection[str], prepared: Prepared, shifts: Shifts
+    engine: Engine,
+    graph: Structure,
+    names: Sequence[str],
+    failed: Collection[str],
+    prepared: Prepared,
+    shifts: Shifts,
+    unseen: Collection[Move] = (),
 ) -> tuple[list[Edge], Ways]:
-    """`failed` are the nodes that fail the model check."""
+    """`failed` are the nodes that fail the model check, and `unseen` removes the arrows that rest on filled cells."""
     evidence, rivals = contest(engine, graph)
     rules, ways, edges = engine.domain.rules, Ways(graph), []
     shifts = focused(shifts, len(prepared.nodes))
@@ -32,6 +38,8 @@ def weigh_edges(
         for pair in rival.margins:
             ways.consider(Move(*pair, rival.graph.marks(*pair)), Way(rival.log_odds(pair)))
             touching.get(pair, []).append(rival)
+    for removal in (move for move in unseen if rules.admit(graph, move)):
+        ways.consider(removal, Way(0.0, "it shows only where cells were filled"))
     for edge in graph.edges:
         (a, b, mark), ends = edge, {names[edge.a], names[edge.b]}
         lacking = [rival for rival in touching[min(a, b), max(a, b)] if not rival.graph.marks(a, b) & mark]

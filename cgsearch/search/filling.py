@@ -17,14 +17,15 @@ from cgsearch.execution.base import Problem, Worker
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.rules import Rules
 from cgsearch.graphs.spaces.acyclic import ChainGraphs
-from cgsearch.graphs.structure import FORWARD, LINK, Family, Move, Structure
+from cgsearch.graphs.structure import FORWARD, LINK, Family
 from cgsearch.models.completion import complete
 from cgsearch.models.equations import Equations
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.regressors.sparse_gp import SparseGp
-from cgsearch.models.workspace import DEFAULT_BUDGET, Cache, Workspace
+from cgsearch.models.workspace import DEFAULT_BUDGET
 from cgsearch.scores.evidence import Evidence
 from cgsearch.search.engine import Engine, TimeIsUp
+from cgsearch.search.seen import counting_only, needless_arrows
 from cgsearch.search.strategies.climb import ascend
 from cgsearch.search.strategies.hill_climb import SAMPLE_ROWS
 from cgsearch.support.arrays import Array
@@ -59,7 +60,9 @@ def fill_blanks(
                 engine = Engine(problem, domain, executor, deadline).sample(SAMPLE_ROWS)
                 # Each climb starts afresh, so that no edge stays only because an earlier one had it.
                 graph = ascend(engine, domain, ascend(engine, domain.stages()[0], domain.start()))
-            equations = Equations.fit(worker.workspace(table.rows), _pruned(graph, _where_seen(table, budget)))
+            # An arrow that only its effect's filled cells support would be drawn into them again.
+            needless = needless_arrows(counting_only(table, ~blank, budget), graph, blank_columns(table.values, blank))
+            equations = Equations.fit(worker.workspace(table.rows), graph.apply(*needless))
             table = _recorded(table, blank, complete(equations, table.values, blank, rng, SWEEPS, table.weights))
         return table, True
     return table, False
@@ -69,7 +72,7 @@ def _chained(table: Table, blank: Array, rng: Generator, budget: int, deadline: 
     """A start that needs no graph: each column is drawn from its best predictors, as fitted where it was seen."""
     families = [Family(node, ()) for node in blank_columns(table.values, blank)]
     for _ in range(CHAINED_ROUNDS):
-        work, values = _where_seen(table, budget), table.values.copy(order="F")
+        work, values = counting_only(table, ~blank, budget), table.values.copy(order="F")
         for place, (node, parents) in enumerate(families):
             if monotonic() > deadline:
                 raise TimeIsUp
@@ -79,25 +82,6 @@ def _chained(table: Table, blank: Array, rng: Generator, budget: int, deadline: 
             values[rows, node] = mechanism.value(values[rows], rng.standard_normal(rows.sum()))
         table = _recorded(table, blank, values)
     return table
-
-
-def _pruned(graph: Structure, work: Workspace) -> Structure:
-    """Without the arrows that only their effect's filled cells support. Drawn along them, those would do so again."""
-    score, moves = Evidence(), []
-    for node in (node for node in range(graph.size) if work.table.share_seen(node) < 1):
-        family = graph.family(node)
-        for parent in family.parents:
-            fewer = Family(node, tuple(other for other in family.parents if other != parent))
-            if score.family(work, fewer) > score.family(work, family):
-                family, moves = fewer, [*moves, Move(parent, node, 0)]
-    return graph.apply(*moves)
-
-
-def _where_seen(table: Table, budget: int) -> Workspace:
-    """Where a cell counts for its own column only if it was seen."""
-    seen = ~np.asarray(table.filled) & (True if table.weights is None else table.weights)
-    seen |= seen.sum(axis=0) < 2  # a sample may miss all that was seen of a column
-    return Workspace(replace(table, weights=seen, inputs=()), SparseGp(), cache=Cache(budget))
 
 
 def _recorded(table: Table, blank: Array, values: Array) -> Table:

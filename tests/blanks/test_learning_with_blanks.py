@@ -6,7 +6,9 @@ import pytest
 
 import cgsearch
 from cgsearch.errors import UserError
+from cgsearch.graphs.structure import Structure
 from cgsearch.search.filling import fill_blanks
+from cgsearch.search.seen import resting_on_fills
 from cgsearch.tables import prepare
 
 
@@ -137,3 +139,23 @@ def test_other_scores_the_bootstrap_and_pairs_use_all_rows():
     assert (verdict.direction, verdict.rows) == ("->", data[["x0", "x1"]].notna().any(axis=1).sum())
     with pytest.raises(UserError, match="at least 10 complete rows"):
         cgsearch.orient(data.x0[:200].reindex(data.index), data.x1[200:].reindex(data.index))
+
+
+def test_an_arrow_that_a_bad_fill_feigns_is_told_from_the_true_ones():
+    a, first, second = np.random.default_rng(8).normal(size=(3, 1000))
+    data = pd.DataFrame({"a": np.where(np.arange(1000) < 400, np.nan, a), "b": a + first / 2, "c": a + second / 2})
+    stand_ins = prepare(data).table
+    assert resting_on_fills(stand_ins, Structure.of(3, [(0, 1), (0, 2), (1, 2)]), 2**24) == [(1, 2, 0)]
+
+
+def test_blanks_in_an_experiment_are_filled_too():
+    data = chain(1200, 3, share=0).assign(regime=np.repeat(["rest", "set"], 600))
+    data.loc[600:, "x1"] = np.random.default_rng(9).normal(2, 1, 600)
+    data.loc[600:, "x2"] += 0.8 * (data.x1 - chain(1200, 3, share=0).x1)[600:]
+    result = cgsearch.learn(
+        data.mask(np.random.default_rng(10).random(data.shape) < [0.15, 0.15, 0.15, 0]),
+        regime="regime",
+        targets={"set": ["x1"]},
+    )
+    assert {("x0", "x1"), ("x1", "x2")} <= causes(result)
+    assert "x0x2" not in pairs(result)
