@@ -97,7 +97,7 @@ def test_filling_keeps_curves_errors_and_rounding():
     )
     values, blank = filled(data.mask(rng.random(data.shape) < 0.2))
     for name in "xy":
-        assert (values.y - values.x**2)[blank[name]].std() == pytest.approx(0.3, rel=0.25)
+        assert (values.y - values.x**2)[blank[name]].abs().quantile(0.683) == pytest.approx(0.3, rel=0.2)
     assert (values.z - 10 * values.x)[blank.z].std() == pytest.approx(5, rel=0.15)
     assert (values.z == values.z.round()).all()
     assert sorted(values.x[~blank.x]) == sorted(x[np.isin(x, values.x)])
