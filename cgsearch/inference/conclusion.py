@@ -9,6 +9,7 @@ from typing import Any, get_args
 from cgsearch.execution.base import Worker
 from cgsearch.graphs.structure import Structure
 from cgsearch.inference.check import check_model, faint_dependences
+from cgsearch.inference.curves import with_sizes
 from cgsearch.inference.edges import bare, possibilities, unweighed, weigh_edges
 from cgsearch.inference.fitting import fit_model, for_mechanisms
 from cgsearch.inference.lags import with_lags
@@ -46,6 +47,7 @@ def conclude(
             failed = [failure.node for failure in check.failures] if check else []
             unseen = resting_on_fills(problem.table, graph, problem.cache_bytes)
             edges, ways = weigh_edges(engine, graph, names, failed, prepared, shifts, unseen)
+            edges = with_sizes(edges, fits, names, model.equations)
             probabilities = possibilities(ways, names) if engine.has_likelihood else []
             faint = faint_dependences(work, graph)
         except (TimeIsUp, KeyboardInterrupt):

@@ -1,5 +1,6 @@
 """How much of a node its parents explain, and what the report draws of its mechanism."""
 
+from collections.abc import Sequence
 from math import floor, log10
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from cgsearch.graphs.structure import Family
-from cgsearch.inference.record import Curve, NodeFit
+from cgsearch.inference.record import Curve, Edge, NodeFit
+from cgsearch.models.equations import Equations
 from cgsearch.models.mechanisms import Mechanism
 from cgsearch.models.mechanisms.categories import Categorical
 from cgsearch.models.mechanisms.shifts import InRegimes
@@ -17,6 +19,8 @@ from cgsearch.tables.table import Table
 
 LINE_POINTS = 24
 BACKGROUND = 12  # rows over which the other parents are averaged
+BULK = np.linspace(0.025, 0.975, 39)  # the quantiles of a parent between which a turn of its curve counts
+WOBBLE = 0.2  # of a curve's rise: a smaller fall does not count
 NOISES = ndtri((np.arange(7) + 0.5) / 7)[:, None]
 
 
@@ -45,12 +49,27 @@ def describe_fit(table: Table, family: Family, mechanism: Mechanism, points: int
     errors, counted = values - fitted, table.rows_of(node)
     explained = max(1 - errors[counted].var() / (values[counted].var() or 1.0), 0.0)
     curves = [
-        _curve(table, parent, xs, trace.reshape(-1, len(xs)).mean(axis=0), errors[:points])
+        _curve(table, parent, xs, trace.reshape(-1, len(xs)).mean(axis=0), errors[:points], values.std() or 1.0)
         for parent, xs, trace in zip(parents, stops, traces, strict=True)
     ]
     residuals, level = _pairs(fitted[:points], errors[:points]), labels[code] if labels else None
     charts = NodeFit(node=table.names[node], level=level, logged=False, curves=curves, residuals=residuals)
     return Description(fitted, float(explained), charts)
+
+
+def with_sizes(edges: list[Edge], fits: list[NodeFit], names: Sequence[str], equations: Equations) -> list[Edge]:
+    """An arrow's size is that of its curve. A link's is the correlation of the two noises."""
+    sizes: dict[tuple[str, str, str], tuple[float | None, bool]] = {}
+    for fit in fits:
+        sizes |= {(curve.parent, fit.node, "directed"): (curve.size, curve.monotone) for curve in fit.curves}
+    for dependence in equations.dependences:
+        rows = dict(zip(dependence.nodes, dependence.mixing, strict=True))
+        sizes |= {(names[a], names[b], "undirected"): (float(rows[a] @ rows[b]), True) for a, b in dependence.links}
+    return [
+        edge.model_copy(update={"size": size, "monotone": monotone})
+        for edge in edges
+        for size, monotone in [sizes.get((edge.source, edge.target, edge.kind), (None, True))]
+    ]
 
 
 def response(mechanism: Mechanism, rows: Array, code: int) -> Array:
@@ -74,12 +93,16 @@ def _stops(table: Table, parent: int, points: int) -> Array:
     return distinct[np.unique(distinct.searchsorted(stops))]
 
 
-def _curve(table: Table, parent: int, xs: Array, trace: Array, errors: Array) -> Curve:
+def _curve(table: Table, parent: int, xs: Array, trace: Array, errors: Array, unit: float) -> Curve:
     column, levels = table.column(parent), table.levels[parent]
     effect = np.interp(column, xs, trace)
     shown = column if levels else tame(column)
     spread = (np.arange(len(errors)) * 0.618 % 1 - 0.5) * 0.6 if levels else 0  # so that dots do not pile up
+    steps = np.diff(np.interp(np.quantile(column, BULK), xs, trace))
+    rise, fall = steps.clip(0).sum(), -steps.clip(None, 0).sum()
     return Curve(
+        size=np.copysign(effect.std() / unit, (effect - effect.mean()) @ column.argsort(kind="stable").argsort()),
+        monotone=len(levels) < 3 and bool(min(rise, fall) <= WOBBLE * max(rise, fall)),
         parent=table.names[parent],
         levels=list(levels),
         line=_pairs(np.interp(xs, np.sort(column), np.sort(shown)), trace - effect.mean()),

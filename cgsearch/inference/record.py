@@ -44,6 +44,10 @@ class Edge(BareEdge):
     """What the direction of a decided arrow rests on."""
     reason: str = ""
     """Why an edge is undecided."""
+    size: FiniteFloat | None = None
+    """An arrow's part in its target, in the target's standard deviations; or a link's correlation."""
+    monotone: bool = True
+    """False if the target both rises and falls with the source, or the source's categories have no order."""
 
     @property
     def reading(self) -> Reading:
@@ -105,6 +109,8 @@ class Curve(Entry):
     """The labels of x = 0, 1, ... if the parent is categorical."""
     line: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
     points: list[tuple[FiniteFloat, FiniteFloat]]
+    size: FiniteFloat | None = None
+    monotone: bool = True
 
 
 class NodeFit(Entry):

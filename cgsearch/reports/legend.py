@@ -23,6 +23,8 @@ EVIDENCE = (
     "Evidence is the score lost without the edge. Direction is the score lost when the two are joined in the next"
     " best way."
 )
+SIZE = "Size is how far an arrow moves its target, in standard deviations, or a link's correlation."
+TURNS = "A ~ marks one that is not monotone."
 NOT_WEIGHED = "A dash means that no rival was allowed, or that time ran out."
 LAGGED = "A number in an arrow is its lag: the steps that the effect takes."
 UNFINISHED = "Unfinished: the run was stopped early. This is the best graph so far."
@@ -35,6 +37,10 @@ def width(text: str) -> int:
 
 def amount(value: float | None) -> str:
     return "-" if value is None else f"{value:z,.1f}"
+
+
+def size(edge: Edge) -> str:
+    return "-" if edge.size is None else f"{edge.size:+z.2f}" if edge.monotone else f"~{abs(edge.size):.2f}"
 
 
 def mark(edge: BareEdge) -> str:
@@ -57,7 +63,9 @@ def meanings(edges: list[Edge]) -> dict[Reading, str]:
 
 def evidence_note(edges: list[Edge]) -> str:
     gaps = any(None in (edge.evidence, edge.direction_evidence) for edge in edges)
-    return " ".join([EVIDENCE, *[NOT_WEIGHED] * gaps, *[LAGGED] * any(edge.lag for edge in edges)])
+    sized, turns = any(edge.size is not None for edge in edges), not all(edge.monotone for edge in edges)
+    lagged = any(edge.lag for edge in edges)
+    return " ".join([*[SIZE] * sized, *[TURNS] * turns, EVIDENCE, *[NOT_WEIGHED] * gaps, *[LAGGED] * lagged])
 
 
 def headline(record: Record) -> str:

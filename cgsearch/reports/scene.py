@@ -148,7 +148,8 @@ def _edge(edge: Edge | None, path: Path, spot: Point, lags: dict[tuple[str, str]
     items: list[Item] = [Shape(path, colour, width, dashes)]
     if edge.kind == "directed":
         items = _arrow(path, colour, width, dashes, hollow=undecided)
-    if badge := lags.get((edge.source, edge.target), "") * (edge.kind == "directed") + "?" * undecided:
+    lag = lags.get((edge.source, edge.target), "") * (edge.kind == "directed") + "?" * undecided
+    if badge := f"{lag} {legend.size(edge) * (edge.size is not None)}".strip():
         size = complex(max(BADGE, text_width(badge, SMALL_FONT - 1) + 8), BADGE)
         items += [Box(spot, size, BADGE / 2, PAPER, colour), Text(spot, badge, SMALL_FONT - 1)]
     return items
@@ -164,7 +165,9 @@ def _arrow(path: Path, colour: str, width: float, dashes: tuple[float, ...], hol
 
 def _tip(edge: Edge) -> str:
     evidence, direction = map(legend.amount, (edge.evidence, edge.direction_evidence))
-    return f"{legend.phrase(edge)}: {edge.reading}; evidence {evidence}, direction {direction}"
+    return (
+        f"{legend.phrase(edge)}: {edge.reading}; size {legend.size(edge)}, evidence {evidence}, direction {direction}"
+    )
 
 
 def _box(style: str, centre: Point, size: Point) -> Box:
@@ -182,10 +185,14 @@ CAPTIONS: dict[Reading, str] = {
 
 def _key(record: Record, misfits: bool, magnified: bool) -> list[tuple[Edge | str | None, str]]:
     """What the picture shows, each with a caption: an edge, a style of node, or nothing."""
-    examples = {edge.reading: edge.model_copy(update={"evidence": 30.0}) for edge in reversed(record.edges)}
+    examples = {
+        edge.reading: edge.model_copy(update={"evidence": 30.0, "size": None}) for edge in reversed(record.edges)
+    }
     key: list[tuple[Edge | str | None, str]] = [(examples[r], text) for r, text in CAPTIONS.items() if r in examples]
+    if any(edge.size is not None for edge in record.edges):
+        key.append((None, "signed numbers: sizes in standard deviations, or correlations; ~ is not monotone"))
     if any(edge.lag for edge in record.edges):
-        key.append((None, "numbers: an arrow's lags in steps; in brackets, those of a variable's own past"))
+        key.append((None, "whole numbers: an arrow's lags in steps; in brackets, those of a variable's own past"))
     if magnified:
         key.append(("error", "error: whatever else moves a variable"))
     if misfits:
