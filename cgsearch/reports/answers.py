@@ -45,6 +45,8 @@ class Effect(Entry):
     """The instruments or mediators."""
     curve: list[Response]
     """For each category, or for doses across the data."""
+    steps: list[Response]
+    """In a series, the effect of setting the treatment once, on the outcome each `value` steps later."""
     range: tuple[float, float] | None
     """Of the probable graphs' estimates, if they disagree by more than chance."""
     settle: str | None
@@ -65,10 +67,9 @@ class Effect(Entry):
 
     def __str__(self) -> str:
         first, *others = (wrapped(paragraph) for paragraph in self._paragraphs())
-        rows = [(shown(each.value), self._interval(each)) for each in self.curve]
-        widest = max((len(value) for value, _ in rows), default=0)
-        curve = [printable(f"  {self.treatment} = {value:<{widest}}   {change}") for value, change in rows]
-        return "\n\n".join([first, *["\n".join(curve)] * (len(curve) > 2), *others])
+        tables = [self._table(f"{self.treatment} =", self.curve)] * (len(self.curve) > 2 and self.method != "none")
+        tables += [self._table("Steps later:", self.steps)] * bool(self.steps)
+        return "\n\n".join([first, *tables, *others])
 
     __repr__ = __str__
 
@@ -80,6 +81,7 @@ class Effect(Entry):
             return
         changed = f"the chance that {y} is {self.level}" if self.level else y
         among = f"among the rows with {x} = {end}" if self.among == "treated" else "on average"
+        among += ", in the same step" * bool(self.steps)
         yield f"Setting {x} to {end} rather than {start} changes {changed} by {self._interval(self)} {among}."
         if self.range:
             low, high = map(self._rounded, self.range)
@@ -103,6 +105,10 @@ class Effect(Entry):
                 " values. There the answer rests on the fitted curves alone."
             )
         yield from self.cautions
+
+    def _table(self, title: str, rows: list[Response]) -> str:
+        widest = max((len(shown(row.value)) for row in rows), default=0)
+        return "\n".join(printable(f"  {title} {shown(row.value):<{widest}}   {self._interval(row)}") for row in rows)
 
     def _interval(self, of: "Response | Effect") -> str:
         return f"{self._rounded(of.estimate)} ({self._rounded(of.low)} to {self._rounded(of.high)})"

@@ -43,7 +43,7 @@ def _edge_table(record: Record) -> str:
     columns = [
         _column(" " * max(widest - 1, 0) + "Edge", edges),
         _column("Reading", [edge.reading for edge in record.edges]),
-        _column("Size", list(map(legend.size, record.edges)), right=True),
+        *[_column("Size", list(map(legend.size, record.edges)), right=True)] * any(edge.size for edge in record.edges),
         _column("Evidence", [legend.amount(edge.evidence) for edge in record.edges], right=True),
         _column("Direction", [legend.amount(edge.direction_evidence) for edge in record.edges], right=True),
     ]

@@ -13,8 +13,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from cgsearch.errors import UserError, unknown
 from cgsearch.graphs.named import Graph
 from cgsearch.inference.record import Record as Learnt
-from cgsearch.models.simulation import simulate
+from cgsearch.models.simulation import Simulation, simulate
 from cgsearch.studies.cases import Sample
+from cgsearch.studies.effects import random_question
 from cgsearch.studies.experiment import Run
 from cgsearch.studies.metrics import Edge, Lagged, by_lag
 from cgsearch.studies.processes import Launch, Pool, Process
@@ -35,6 +36,8 @@ class Answer(BaseModel):
     undirected: list[Edge] = []
     lagged: list[Lagged] = []
     decided: list[Edge] | None = None
+    effect: float | None = None
+    interval: tuple[float, float] | None = None
     seconds: float | None = None
     error: str | None = None
     figures: dict[str, float] = {}
@@ -70,7 +73,7 @@ def perform(run: Run, timeout: float, pool: Pool) -> Outcome:
             launch, request, nodes = _hand_over(run, sample, run.method.options, Path(scratch))
             with pool.lend(launch, log) as process:
                 if request is not None and run.method.identity not in process.warmed:
-                    _warm_up(run, process, max(timeout, WARM_UP_SECONDS), Path(scratch, "warm-up"))
+                    _warm_up(run, sample, process, max(timeout, WARM_UP_SECONDS), Path(scratch, "warm-up"))
                 answer = _read(process.ask(request, timeout), nodes)
                 measured = {"seconds": process.seconds, "peak_mb": process.peak / 2**20}
         record, result = _judge(answer, sample, measured, timeout), answer.result
@@ -92,14 +95,20 @@ def _hand_over(
     run: Run, sample: Sample, options: dict[str, Any], scratch: Path
 ) -> tuple[Launch, dict[str, Any] | None, list[str] | None]:
     """The process to use, the request for it, and the names that its answer may hold (None for cgsearch's own)."""
-    call = run.method.call
+    call: str = run.method.call
     if call == "command":
         frame, file = sample.frame(), str(scratch / "data.csv")
         frame.to_csv(file, index=False)
         arguments = [part.replace("{data}", file).replace("{seed}", str(run.seed)) for part in options["arguments"]]
         once = any("{data}" in part for part in options["arguments"])
         launch = Launch(tuple(arguments), options["folder"], run.cores)
-        return launch, None if once else {"data": file, "seed": run.seed}, list(frame)
+        question = {"question": sample.asked.for_peer(list(frame), sample.truth)} if sample.asked else {}
+        if once and question:
+            raise UserError("A question of effect comes with a request on standard input, so leave out {data}.")
+        return launch, None if once else {"data": file, "seed": run.seed, **question}, list(frame)
+
+    if sample.asked and call != "orient":
+        call, options = "effect", options | sample.asked.question()
 
     data = sample.frame() if call == "orient" else sample.data
     if call != "orient":
@@ -113,14 +122,19 @@ def _hand_over(
     return Launch((sys.executable, "-P", "-m", "cgsearch.studies.serve"), None, run.cores), request, None
 
 
-def _warm_up(run: Run, process: Process, timeout: float, scratch: Path) -> None:
+def _warm_up(run: Run, sample: Sample, process: Process, timeout: float, scratch: Path) -> None:
     """Run the method on a small table, so that its imports and first calls are not timed. The answer is ignored."""
     call = run.method.call
     data, truth = simulate(rows=WARM_UP_ROWS, nodes=2 if call == "orient" else 3)
     options = {key: value for key, value in run.method.options.items() if key not in TABLE_OPTIONS}
     options |= {"graph": str(truth)} if call == "evaluate" else {"bootstrap": 0} if call == "learn" else {}
     scratch.mkdir()
-    process.ask(_hand_over(run, Sample(data), options, scratch)[1], timeout)
+    small = (
+        Sample(data, truth, asked=random_question(Simulation(rows=WARM_UP_ROWS, nodes=3), 0, "number"))
+        if sample.asked
+        else Sample(data)
+    )
+    process.ask(_hand_over(run, small, options, scratch)[1], timeout)
     process.warmed.add(run.method.identity)
     process.log.clear()
 
@@ -144,6 +158,12 @@ def _read(reply: str, nodes: list[str] | None) -> Answer:
 def _judge(answer: Answer, sample: Sample, measured: dict[str, float], timeout: float) -> Record:
     found = Graph((), {*answer.directed, *((a, b) for a, b, _ in answer.lagged if a != b)}, answer.undirected)
     metrics = answer.figures | measured | ({} if answer.seconds is None else {"seconds": answer.seconds})
+    if sample.asked:
+        if answer.effect is None:
+            raise UserError("The answer has no effect.")
+        return Record(
+            status="ok", timeout=timeout, metrics=metrics | sample.asked.judge(answer.effect, answer.interval)
+        )
     try:
         edges = Learnt.model_validate_json(answer.result).edges if answer.result else []
     except ValidationError:  # an outside method's result may have any form

@@ -45,6 +45,10 @@ METRICS = {
         for name, (low, high) in BINS.items()
         for count, label in {"rated": "Arrows", "expected": "Summed chances of arrows", "right": "True arrows"}.items()
     },
+    "effect": "Estimate of the effect",
+    "effect_error": "Distance from the true effect",
+    "effect_covered": "Share of the 95% intervals that hold the true effect",
+    "effect_width": "Width of the effect's 95% interval",
     "check_passed": "Share of runs that pass the model check",
     "finished": "Share of searches that ended before their time limit",
     "score": "Score reached",

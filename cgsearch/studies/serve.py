@@ -59,11 +59,20 @@ def orient(data: pd.DataFrame, options: dict[str, Any]) -> dict[str, Any]:
     return {"directed": arrows, "decided": decided, "seconds": seconds, "figures": {"evidence": verdict.evidence}}
 
 
+def effect(data: Any, options: dict[str, Any]) -> dict[str, Any]:
+    start = perf_counter()
+    found = cgsearch.effect(data, **options)
+    if found.method == "none":
+        raise UserError("The effect cannot be told.")
+    return {"effect": found.estimate, "interval": (found.low, found.high), "seconds": perf_counter() - start}
+
+
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
         data = request["file"] if "file" in request else pd.read_pickle(request["frame"])
         with redirect_stdout(sys.stderr):
-            return {"learn": learn, "evaluate": evaluate, "orient": orient}[request["call"]](data, request["options"])
+            calls = {"learn": learn, "evaluate": evaluate, "orient": orient, "effect": effect}
+            return calls[request["call"]](data, request["options"])
     except UserError as error:
         return {"error": str(error)}
     except Exception as error:

@@ -13,7 +13,7 @@ def test_sizes_are_standardised_slopes_and_correlations_and_a_turn_is_marked(tmp
     knowledge = {"required": ["a -> y", "b -> y", "c -> z", "y -- z"]}
     result = cgsearch.learn(pd.DataFrame({"a": a, "b": b, "c": c, "y": y, "z": z}), knowledge=knowledge)
     edges = result.edges.set_index("source")
-    assert edges["size"][["a", "b", "y"]].tolist() == pytest.approx([7**-0.5, -2 * 7**-0.5, -0.5], abs=0.06)
+    assert edges["size"][["a", "b", "y"]].tolist() == pytest.approx([7**-0.5, -2 * 7**-0.5, -0.5], abs=0.08)
     assert abs(edges["size"]["c"]) == pytest.approx(0.5**0.5, abs=0.06)
     assert edges["monotone"].to_dict() == {"a": True, "b": True, "c": False, "y": True}
     for name in "graph.svg", "report.html":

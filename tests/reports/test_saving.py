@@ -20,6 +20,8 @@ def test_json_has_the_published_layout(result, tmp_path):
     arrow = {"source": "a", "target": "b", "kind": "directed", "lag": 0}
     numbers = {"evidence": 960.1, "direction_evidence": 140.2}
     assert saved["edges"][0] == {
+        "size": None,
+        "monotone": True,
         **arrow,
         **numbers,
         "decided": True,

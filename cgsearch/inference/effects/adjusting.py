@@ -42,8 +42,8 @@ class _Nuisance(NamedTuple):
 
 def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     table = work.table
-    units = [grouping.codes for grouping in table.groupings] or [np.arange(table.rows)]
-    folds = min(units, key=np.max) % FOLDS
+    units = [grouping.codes for grouping in table.groupings] or [table.units.codes]
+    folds = table.units.codes % FOLDS
     fit = _categories if table.levels[question.treatment] else _doses
     seen: Array = np.ones(table.rows, bool)
     if table.filled is not None:
@@ -63,6 +63,18 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     ratio = effects[1] ** 2 / (np.mean(leverage[seen] ** 2) * np.mean(errors[seen] ** 2) + 1e-300)
     robustness = 2 / (1 + np.sqrt(1 + 4 / (ratio + 1e-300)))
     return Estimate(effects, spread, float(robustness), float(unmatched[:2].any(axis=0) @ target))
+
+
+def adjust_later(work: Workspace, question: Question, given: Nodes, step: int) -> Estimate:
+    """In a series, the effect on the outcome some steps later, by the same regression (Jordà 2005)."""
+    table, outcome = work.table, question.outcome
+    assert table.timeline
+    later = np.flatnonzero((earlier := table.timeline.earlier(step)) >= 0)
+    shifted = table.take(earlier[later])
+    shifted.values[:, outcome] = table.values[later, outcome]
+    if shifted.filled is not None and table.filled is not None:
+        shifted.filled[:, outcome] = table.filled[later, outcome]
+    return adjust(Workspace(shifted, work.regressor, work.seed), question, given)
 
 
 def widening(freedom: int) -> float:

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Move, Structure, reach
-from cgsearch.inference.effects.adjusting import adjust
+from cgsearch.inference.effects.adjusting import adjust, adjust_later
 from cgsearch.inference.effects.modelling import simulate_effect
 from cgsearch.inference.effects.question import Estimate, Question
 from cgsearch.inference.effects.routes import Route, find_route, with_arrow
@@ -18,9 +18,11 @@ from cgsearch.models.joint import is_coarse
 from cgsearch.models.workspace import Workspace
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.rivals import DECIDED, contest, log_odds
+from cgsearch.tables.table import Table
 
 PROBABLE = log(DECIDED / (1 - DECIDED))  # the log odds against a graph, at most
 MOST_READINGS = 6
+MOST_STEPS = 8
 
 Graphs = list[tuple[float, Structure]]
 """Each with the log odds against it, the most probable first."""
@@ -32,6 +34,8 @@ class Reading(NamedTuple):
     """For it, beside the best graph."""
     route: Route
     estimate: Estimate | None
+    later: tuple[Estimate, ...] = ()
+    """In a series, on the outcome one step later, two, and so on."""
 
 
 def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) -> Graphs:
@@ -64,13 +68,14 @@ def read_graphs(work: Workspace, question: Question, graphs: Graphs, later: Coll
     plain = [route for route in adjusted if set(later).isdisjoint(route.nodes)]
     bow = graphs[0][1].marks(treatment, outcome) == FORWARD | LINK
     for route in (list(found) if bow else plain or adjusted or list(found))[:MOST_READINGS]:
-        (against, graph), estimate = found[route], None
+        (against, graph), estimate, steps = found[route], None, tuple[Estimate, ...]()
         if route.kind == "adjustment":
-            estimate = adjust(_like_control(work, graph, treatment, outcome), question, route.nodes)
+            estimate = adjust(usual := _like_control(work, graph, treatment, outcome), question, route.nodes)
+            steps = tuple(adjust_later(usual, question, route.nodes, step) for step in _steps(usual.table))
         elif route.nodes and _joint_fit_serves(work, graph, treatment, outcome):
             full = with_arrow(graph, treatment, outcome) if route.kind == "instrument" else graph
             estimate = simulate_effect(work, question, full)
-        readings.append(Reading(graph, exp(-against), route if estimate else Route("none"), estimate))
+        readings.append(Reading(graph, exp(-against), route if estimate else Route("none"), estimate, steps))
     return readings
 
 
@@ -100,8 +105,18 @@ def _like_control(work: Workspace, graph: Structure, treatment: int, outcome: in
     return Workspace(work.table.take(~np.isin(work.table.column(regime.node), codes)), work.regressor, work.seed)
 
 
+def _steps(table: Table) -> range:
+    """Two beyond the longest lag, as far as most rows have such a future."""
+    if not table.timeline:
+        return range(0)
+    longest = max((each.lag for each in table.timed), default=0)
+    return range(1, 1 + min(longest + 2, MOST_STEPS, int(np.ptp(table.timeline.steps)) // 2))
+
+
 def _joint_fit_serves(work: Workspace, graph: Structure, treatment: int, outcome: int) -> bool:
-    """It mends only the mechanisms of finely measured numbers, in rows without groups."""
+    """It mends only the mechanisms of finely measured numbers, in independent rows."""
     between = reach([treatment, outcome], graph.children) & reach([outcome], graph.parents) - {treatment}
     tied = between & reach([treatment], graph.neighbours)
-    return not work.table.groupings and not any(is_coarse(work, graph.family(node)) for node in tied)
+    return len(work.table.units.sizes) == work.table.rows and not any(
+        is_coarse(work, graph.family(node)) for node in tied
+    )

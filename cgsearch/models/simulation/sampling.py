@@ -21,7 +21,12 @@ class Simulated(NamedTuple):
 
 
 def draw(model: Simulation, seed: int) -> Simulated:
-    rng = np.random.default_rng(seed)
+    return draw_world(model, seed)[0]
+
+
+def draw_world(model: Simulation, seed: int) -> tuple[Simulated, World | None, list[str]]:
+    """Also the world behind the table, unless that is a series, and the name of each of its nodes."""
+    rng, world = np.random.default_rng(seed), None
     graph = random_graph(model, rng)
     confounded = confounded_sets(graph, model.hidden, model.hidden_reach, rng)
     graph = Structure.of(graph.size, graph.arrows + back_arrows(graph, model.feedback, rng), graph.links)
@@ -38,11 +43,11 @@ def draw(model: Simulation, seed: int) -> Simulated:
     data = record(data, model, rng)
     if model.group_size > 1:
         data[GROUP] = [f"g{row // model.group_size + 1}" for row in data.index]
-    if model.regimes:
+    if world and model.regimes:
         labels = [names[place[node]] if model.known_targets else f"r{k}" for k, node in enumerate(world.targets, 1)]
         data[REGIME] = np.array([CONTROL, *labels])[world.regime[data.index]]
     if model.lags:
         data[TIME] = data.index
         lagged = [(*arrow, lags[pair]) for arrow, pair in zip(arrows, graph.arrows, strict=True) if lags[pair]]
         data.attrs["lagged"] = lagged
-    return Simulated(data.reset_index(drop=True), Graph(names, arrows, links))
+    return Simulated(data.reset_index(drop=True), Graph(names, arrows, links)), world, [names[k] for k in place]
