@@ -13,7 +13,7 @@ from cgsearch.errors import UserError, unknown
 from cgsearch.execution import ray_session
 from cgsearch.graphs.named import Graph
 from cgsearch.graphs.structure import FORWARD, LINK, Move, Structure, reach
-from cgsearch.inference.effects.question import Question, values_to_compare
+from cgsearch.inference.effects.question import Estimate, Question, values_to_compare
 from cgsearch.inference.effects.routes import known_earlier, known_later
 from cgsearch.inference.effects.weighing import Graphs, Reading, interval, probable_graphs, read_graphs
 from cgsearch.inference.fitting import variables_of
@@ -108,18 +108,22 @@ def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outc
 
 
 def _answer(prepared: Prepared, question: Question, readings: list[Reading]) -> Effect:
-    names, variables, (graph, _, route, best) = prepared.table.names, variables_of(prepared), readings[0]
+    names, variables, (graph, _, route, best, later) = prepared.table.names, variables_of(prepared), readings[0]
     x, y = variables[question.treatment], variables[question.outcome]
     values = [x.levels[int(value)] if x.levels else np.ldexp(value, x.exponent) for value in question.values]
-    figures = [(best.effects[k] if best else nan, *interval(readings, k)) for k in range(len(values))]
-    curve = [
-        Response(value=value, estimate=estimate, low=low, high=high)
-        for value, (estimate, low, high) in zip(values, np.ldexp(figures, y.exponent), strict=True)
-    ]
+
+    def response(value: float | str, place: int, estimates: list[Estimate | None]) -> Response:
+        middle = estimates[0].effects[place] if estimates[0] else nan
+        bounds = interval(estimates, [reading.odds for reading in readings], place)
+        estimate, low, high = np.ldexp([middle, *bounds], y.exponent)
+        return Response(value=value, estimate=estimate, low=low, high=high)
+
+    curve = [response(value, place, [r.estimate for r in readings]) for place, value in enumerate(values)]
+    steps = [response(k + 1, 1, [r.later[k] if r.later else None for r in readings]) for k in range(len(later))]
     estimates = {r.graph: r.estimate.effects[1] for r in readings if r.estimate}
     furthest = max(estimates, key=lambda other: abs(estimates[other] - estimates.get(graph, 0)), default=graph)
     disagree = best and abs(estimates[furthest] - best.effects[1]) > 2 * best.errors[1]
-    nodes = [name for name in prepared.nodes if name in {names[node] for node in route.nodes}]
+    nodes = [name for name in dict.fromkeys([*prepared.nodes, *names]) if name in {names[node] for node in route.nodes}]
     return Effect(
         treatment=x.name,
         outcome=y.name,
@@ -131,6 +135,7 @@ def _answer(prepared: Prepared, question: Question, readings: list[Reading]) -> 
         adjusted_for=nodes if route.kind == "adjustment" else [],
         through=[] if route.kind == "adjustment" else nodes,
         curve=[curve[k] for k in question.values.argsort()],
+        steps=steps,
         range=tuple(np.ldexp(np.quantile([*estimates.values()], [0, 1]), y.exponent)) if disagree else None,
         settle=_difference(graph, furthest, question.treatment, names) if disagree else None,
         robustness=best.robustness if best else None,

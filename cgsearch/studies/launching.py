@@ -109,7 +109,6 @@ def _hand_over(
 
     if sample.asked and call != "orient":
         call, options = "effect", options | sample.asked.question()
-
     data = sample.frame() if call == "orient" else sample.data
     if call != "orient":
         options = {"workers": run.cores, **sample.options, **options}
@@ -128,13 +127,9 @@ def _warm_up(run: Run, sample: Sample, process: Process, timeout: float, scratch
     data, truth = simulate(rows=WARM_UP_ROWS, nodes=2 if call == "orient" else 3)
     options = {key: value for key, value in run.method.options.items() if key not in TABLE_OPTIONS}
     options |= {"graph": str(truth)} if call == "evaluate" else {"bootstrap": 0} if call == "learn" else {}
+    asked = sample.asked and random_question(Simulation(rows=WARM_UP_ROWS, nodes=3), 0, "number")
     scratch.mkdir()
-    small = (
-        Sample(data, truth, asked=random_question(Simulation(rows=WARM_UP_ROWS, nodes=3), 0, "number"))
-        if sample.asked
-        else Sample(data)
-    )
-    process.ask(_hand_over(run, small, options, scratch)[1], timeout)
+    process.ask(_hand_over(run, Sample(data, truth, asked=asked), options, scratch)[1], timeout)
     process.warmed.add(run.method.identity)
     process.log.clear()
 

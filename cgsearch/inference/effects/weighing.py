@@ -79,15 +79,14 @@ def read_graphs(work: Workspace, question: Question, graphs: Graphs, later: Coll
     return readings
 
 
-def interval(readings: list[Reading], value: int) -> tuple[float, float]:
-    """The central 95% of a mixture of the readings' normal distributions, weighted by their odds."""
-    estimates = [reading.estimate for reading in readings if reading.estimate]
-    if len(estimates) < len(readings):
+def interval(estimates: list[Estimate | None], odds: list[float], value: int) -> tuple[float, float]:
+    """The central 95% of a mixture of the estimates' normal distributions, weighted by their odds."""
+    if not all(estimates):
         return -inf, inf
-    means, errors = np.array([(each.effects[value], each.errors[value]) for each in estimates]).T
+    means, errors = np.array([(each.effects[value], each.errors[value]) for each in estimates if each]).T
     if not errors.all():
         return means.min(), means.max()
-    odds, unit = [reading.odds for reading in readings], errors.max()
+    unit = errors.max()
 
     def excess(x: float, share: float) -> float:
         return float(np.average(ndtr((x * unit - means) / errors), weights=odds)) - share
