@@ -17,11 +17,13 @@ from cgsearch.inference.effects.question import Estimate, Question, values_to_co
 from cgsearch.inference.effects.routes import known_earlier, known_later
 from cgsearch.inference.effects.weighing import Graphs, Reading, interval, probable_graphs, read_graphs
 from cgsearch.inference.fitting import variables_of
-from cgsearch.learning import pose_graph, searching
+from cgsearch.learning import pose_graph
 from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.models.workspace import Workspace
 from cgsearch.planning import Plan, plan_search
 from cgsearch.reports.answers import Effect, Response
+from cgsearch.search.stopping import run_strategy
+from cgsearch.searching import open_engine
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared
 
@@ -97,9 +99,9 @@ def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outc
         rules = domain.rules.narrowed(domain.size, forbidden, required)
         if not (asked := replace(domain, rules=rules)).contains(asked.start()):
             break
-        search = searching(replace(plan, domain=asked), settings, deadline)
-        with ray_session(settings.ray, settings.workers), search as (engine, _, finished):
-            if not finished:
+        search = open_engine(replace(plan, domain=asked), settings, deadline)
+        with ray_session(settings.ray, settings.workers), search as (engine, _):
+            if not (run_strategy(plan.strategy, engine) and plan.filled):
                 raise UserError("The search was stopped before it had a graph. Allow more time, or give a graph.")
             graphs = probable_graphs(engine, treatment, outcome, bows=settings.space is None)
         if outcome not in reach([treatment], graphs[0][1].parents):

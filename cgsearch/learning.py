@@ -1,7 +1,6 @@
 """The calls that most users need."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from math import fsum, inf
 from time import monotonic
 from typing import Any
@@ -9,20 +8,17 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from cgsearch.errors import UserError, unknown
-from cgsearch.execution import open_executor, ray_session
+from cgsearch.execution import ray_session
 from cgsearch.execution.base import Problem, Worker
 from cgsearch.graphs.named import Graph
 from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs
 from cgsearch.graphs.structure import Structure
-from cgsearch.inference.conclusion import conclude
 from cgsearch.inference.fitting import fit_model, for_mechanisms
 from cgsearch.inference.lags import with_best_past
 from cgsearch.models.causal_model import CausalModel
-from cgsearch.planning import Plan, announce, plan_search, pose
+from cgsearch.planning import announce, plan_search, pose
 from cgsearch.result import Result
-from cgsearch.search.engine import Engine
-from cgsearch.search.progress import show_progress
-from cgsearch.search.stopping import run_strategy
+from cgsearch.searching import search
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared, prepare
 
@@ -50,25 +46,7 @@ def learn(
     with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
         plan = plan_search(data, settings, deadline)
         stack.enter_context(ray_session(settings.ray, settings.workers))
-        with searching(plan, settings, deadline) as (engine, worker, finished):
-            record, model = conclude(engine, worker, plan.prepared, plan.record, finished)
-        if not settings.bootstrap:
-            return Result(record, model)
-        from cgsearch.inference.bootstrap import add_bootstrap
-
-        record = add_bootstrap(
-            record,
-            plan.problem,
-            plan.domain,
-            plan.strategy,
-            resamples=settings.bootstrap,
-            workers=settings.workers,
-            ray=settings.ray,
-            deadline=deadline,
-            progress=settings.progress,
-            checkpoint=settings.checkpoint,
-        )
-        return Result(record, model)
+        return search(plan, settings, deadline)
 
 
 def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
@@ -98,19 +76,6 @@ def pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prepa
     structure = _on_columns(graph, prepared)
     problem = pose(prepared.table, settings)
     return announce(prepared, problem), problem, with_best_past(problem, structure)
-
-
-@contextmanager
-def searching(plan: Plan, settings: Settings, deadline: float) -> Iterator[tuple[Engine, Worker, bool]]:
-    """Run the search, and keep its engine open. The flag says whether it finished."""
-    identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
-    worker, checkpoint = Worker(plan.problem), settings.checkpoint if plan.filled else None
-    with (
-        open_executor(plan.problem, settings.workers, settings.ray, checkpoint, identity, worker) as executor,
-        show_progress(settings.progress) as on_batch,
-    ):
-        engine = Engine(plan.problem, plan.domain, executor, deadline, on_batch)
-        yield engine, worker, run_strategy(plan.strategy, engine) and plan.filled
 
 
 def _on_columns(graph: Graph, prepared: Prepared) -> Structure:

@@ -17,6 +17,7 @@ from cgsearch.inference.lags import through_time
 from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.search.filling import fill_blanks
 from cgsearch.search.strategies.base import Strategy
+from cgsearch.search.widening import HiddenCause
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared, prepare
 from cgsearch.tables.table import Table
@@ -37,6 +38,8 @@ class Plan:
     """The settings as JSON data, with the knowledge written out."""
     filled: bool
     """Whether there was time to fill the blanks. If not, the search cannot finish, and its answers are not kept."""
+    hidden: tuple[HiddenCause, ...] = ()
+    """Those that have won so far, and are now columns of the problem."""
 
 
 def plan_search(data: Any, settings: Settings, deadline: float = inf) -> Plan:

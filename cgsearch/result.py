@@ -80,6 +80,11 @@ class Result:
         return next_experiment(self.record)
 
     @property
+    def hidden(self) -> list[tuple[str, ...]]:
+        """For each hidden cause found, the columns that it acts on. `graph` joins them by links."""
+        return [tuple(cause.columns) for cause in self.record.hidden]
+
+    @property
     def check(self) -> Check | None:
         """The model check, with its `nodes` and `failures`. None if the run was cut short."""
         return self.record.check

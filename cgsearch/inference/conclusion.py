@@ -2,7 +2,7 @@
 
 import logging
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any, get_args
 
@@ -10,14 +10,17 @@ from cgsearch.execution.base import Worker
 from cgsearch.graphs.structure import Structure
 from cgsearch.inference.check import check_model, faint_dependences
 from cgsearch.inference.curves import with_sizes
+from cgsearch.inference.doubts import doubts
 from cgsearch.inference.edges import bare, possibilities, unweighed, weigh_edges
 from cgsearch.inference.fitting import fit_model, for_mechanisms
 from cgsearch.inference.lags import with_lags
+from cgsearch.inference.hidden import with_draws
 from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibility, RankedGraph, Reading, Record
 from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
-from cgsearch.search.seen import resting_on_fills
+from cgsearch.search.hidden import Proposal
+from cgsearch.search.widening import HiddenCause
 from cgsearch.tables import Prepared
 from cgsearch.tables.table import Table
 
@@ -26,7 +29,13 @@ UNSTORABLE = "This regressor's fit cannot be saved, so a saved result will hold 
 
 
 def conclude(
-    engine: Engine, worker: Worker, prepared: Prepared, settings: Mapping[str, Any], finished: bool = True
+    engine: Engine,
+    worker: Worker,
+    prepared: Prepared,
+    settings: Mapping[str, Any],
+    finished: bool,
+    hidden: Sequence[HiddenCause],
+    proposals: Sequence[Proposal],
 ) -> tuple[Record, CausalModel | None]:
     """Weigh the edges of the best graph, fit and check its model, and name it all. The engine's executor must be open.
 
@@ -40,13 +49,13 @@ def conclude(
     shifts: Shifts = {}
     if finished:
         try:
-            work = for_mechanisms(worker.workspace(problem.table.rows))
+            work = with_draws(for_mechanisms(worker.workspace(problem.table.rows)), graph, hidden)
             model = fit_model(work, graph, prepared)
             check, fits = check_model(work, graph, model.equations)
             shifts = find_shifts(work, graph)
             failed = [failure.node for failure in check.failures] if check else []
-            unseen = resting_on_fills(problem.table, graph, problem.cache_bytes)
-            edges, ways = weigh_edges(engine, graph, names, failed, prepared, shifts, unseen)
+            doubted = doubts(problem, prepared, graph, proposals)
+            edges, ways = weigh_edges(engine, graph, problem.table, failed, shifts, doubted)
             edges = with_sizes(edges, fits, names, model.equations)
             probabilities = possibilities(ways, names) if engine.has_likelihood else []
             faint = faint_dependences(work, graph)
@@ -57,7 +66,7 @@ def conclude(
         logging.getLogger(__name__).warning(UNSTORABLE)
         notices = [*notices, UNSTORABLE]
     record = Record(
-        nodes=list(prepared.nodes),
+        nodes=[*prepared.nodes, *(names[cause.node] for cause in hidden)],
         score=score,
         edges=sorted(with_lags(edges, problem.table), key=_solid_first),
         ranking=[RankedGraph(score=entry.score, edges=bare_edges(entry.graph, problem.table)) for entry in ranking],

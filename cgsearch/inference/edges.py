@@ -1,6 +1,7 @@
 """All that is said of each edge of the best graph, and of those that it might have had."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
 from math import log
 
 from cgsearch.graphs.rules import Rules
@@ -10,8 +11,10 @@ from cgsearch.inference.probabilities import Way, Ways
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility
 from cgsearch.inference.shifts import Shifts, focused
 from cgsearch.search.engine import Engine
+from cgsearch.search.hidden import Proposal
 from cgsearch.search.strategies.rivals import DECIDED, Rival, additions, contest
-from cgsearch.tables import Prepared
+from cgsearch.tables.table import Table
+from cgsearch.wording import listed
 
 KINDS: dict[int, Kind] = {FORWARD: "directed", LINK: "undirected"}
 NEGLIGIBLE = 0.005  # a probability that is not listed
@@ -21,16 +24,12 @@ MISFIT_ODDS = 4.0  # at most, for a direction that rests on the shape of a model
 def weigh_edges(
     engine: Engine,
     graph: Structure,
-    names: Sequence[str],
-    failed: Collection[str],
-    prepared: Prepared,
-    shifts: Shifts,
-    unseen: Collection[Move] = (),
+    table: Table, failed: Collection[str], shifts: Shifts, doubts: Iterable[tuple[Move, Way]]
 ) -> tuple[list[Edge], Ways]:
-    """`failed` are the nodes that fail the model check, and `unseen` removes the arrows that rest on filled cells."""
+    """`failed` are the nodes that fail the model check."""
     evidence, rivals = contest(engine, graph)
-    rules, ways, edges = engine.domain.rules, Ways(graph), []
-    shifts = focused(shifts, len(prepared.nodes))
+    names, rules, ways, edges = table.names, engine.domain.rules, Ways(graph), []
+    shifts = focused(shifts, table.size - len(table.inputs))
     touching = {pair: list[Rival]() for pair in graph.pairs}
     for rival in [*rivals, *additions(engine, graph)]:
         if contradicts_experiment(graph, rival, shifts):  # misfit of shape cannot explain that away
@@ -38,17 +37,13 @@ def weigh_edges(
         for pair in rival.margins:
             ways.consider(Move(*pair, rival.graph.marks(*pair)), Way(rival.log_odds(pair)))
             touching.get(pair, []).append(rival)
-    for removal in (move for move in unseen if rules.admit(graph, move)):
-        ways.consider(removal, Way(0.0, "it shows only where cells were filled"))
+    for move, way in doubts:
+        if rules.allow(*move):
+            ways.consider(move, way)
     for edge in graph.edges:
         (a, b, mark), ends = edge, {names[edge.a], names[edge.b]}
         lacking = [rival for rival in touching[min(a, b), max(a, b)] if not rival.graph.marks(a, b) & mark]
         grounds, turned = grounds_of(edge, graph, rules, lacking, shifts), Move(a, b, BACKWARD)
-        if rules.allow(*turned) and any(ends <= set(group) for group in prepared.determined):
-            ways.consider(turned, Way(0.0, "an exact relation fits every way round"))
-        for name in sorted(ends.intersection(prepared.doubts)):
-            for way in (way for way in (turned, Move(a, b, 0)) if rules.admit(graph, way)):
-                ways.consider(way, Way(0.0, prepared.doubts[name]))
         if grounds == "shape" and (misfits := sorted(ends.intersection(failed))):
             ways.consider(turned, Way(log(MISFIT_ODDS), f"it rests on shape, and the model does not fit {misfits[0]}"))
         decided = (probability := ways.probability(edge)) >= DECIDED

@@ -48,6 +48,8 @@ class Edge(BareEdge):
     """An arrow's part in its target, in the target's standard deviations; or a link's correlation."""
     monotone: bool = True
     """False if the target both rises and falls with the source, or the source's categories have no order."""
+    hidden: str = ""
+    """The hidden cause that it stands for or passes through."""
 
     @property
     def reading(self) -> Reading:
@@ -61,6 +63,18 @@ class Edge(BareEdge):
 
 class Possibility(BareEdge):
     probability: Share
+
+
+class Hidden(Entry):
+    """A hidden cause of three or more columns."""
+
+    name: str
+    columns: list[str]
+    evidence: float
+    """Its lead over the edges among its columns that it replaced."""
+    probability: Share
+    edges: list[Edge]
+    """Those that lead to it, and from it to its columns."""
 
 
 class Faint(Entry):
@@ -152,6 +166,7 @@ class Record(Entry):
     ranking: list[RankedGraph]
     probabilities: list[Possibility] = []
     """Of the best graph's edges and of others."""
+    hidden: list[Hidden] = []
     faint: list[Faint] = []
     finished: bool = True
     """False if a time limit or Ctrl-C cut the work short."""
@@ -190,6 +205,14 @@ class Record(Entry):
             if not {edge.source, edge.target} <= known or (edge.source == edge.target and not getattr(edge, "lag", 0)):
                 raise ValueError(f"the edge from {edge.source!r} to {edge.target!r} does not join two of the nodes")
         return self
+
+    def unfolded(self) -> Self:
+        """With each hidden cause as a node, in place of the edges that stand for it."""
+        edges = [
+            *(edge for edge in self.edges if not edge.hidden),
+            *(edge for cause in self.hidden for edge in cause.edges),
+        ]
+        return self.model_copy(update={"nodes": [*self.nodes, *(cause.name for cause in self.hidden)], "edges": edges})
 
     def graph(self, edges: list[BareEdge] | list[Edge]) -> Graph:
         """The graph on the result's nodes with those of these edges that have no lag."""

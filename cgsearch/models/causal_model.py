@@ -43,11 +43,18 @@ class CausalModel:
     """For a series, whose rows are then consecutive steps."""
 
     @property
+    def hidden(self) -> list[str]:
+        """The names of the nodes that are hidden causes."""
+        pairs = zip(self.variables, self.equations.mechanisms, strict=True)
+        return [variable.name for variable, mechanism in pairs if mechanism and variable.name not in self.columns]
+
+    @property
     def graph(self) -> Graph:
         links = [link for dependence in self.equations.dependences for link in dependence.links]
         structure = Structure.of(len(self.variables), self.equations.arrows, links)
         named = Graph.from_structure(structure, [variable.name for variable in self.variables])
-        return Graph(self.columns, [arrow for arrow in named.directed if arrow[0] in self.columns], named.undirected)
+        nodes = [*self.columns, *self.hidden]
+        return Graph(nodes, [arrow for arrow in named.directed if arrow[0] in nodes], named.undirected)
 
     @property
     def arrows(self) -> list[tuple[str, str]]:
@@ -93,7 +100,7 @@ class CausalModel:
         )
 
     def encode(self, rows: "pd.DataFrame") -> Array:
-        frame = _frame(rows).rename(columns=str).assign(**self.control)
+        frame = _frame(rows).rename(columns=str).assign(**self.control, **dict.fromkeys(self.hidden, np.nan))
         timed = {each.name for each in self.dynamics.inputs} if self.dynamics else set()
         if absent := [v.name for v in self.variables if v.name not in frame and v.name not in timed]:
             raise UserError(f"The rows lack the column {absent[0]!r}.")

@@ -22,7 +22,7 @@ from cgsearch.support.arrays import Array, standardise
 GRID = np.linspace(-3.5, 3.5, 43)
 CURVES = 10
 CURVE_VARIANCES = np.r_[0, np.logspace(-3, 1, 5)]
-SHAPE_PARAMETERS = 8  # about what a smoothed distribution of h has
+MOST_SHAPE = 8  # parameters of the distribution of h, which has one for every two points that it covers
 FIRST_STEPS, ROUGH_STEPS, EXACT_STEPS = 4, 25, 6
 SLACK = 0.15  # nats for each row and column, which later steps may yet gain
 
@@ -55,10 +55,11 @@ def fit_latent(work: Workspace, families: Sequence[Family], needed: float) -> La
     """Behind the errors of these families; None as soon as it is clear that it cannot gain the nats `needed`."""
     bounds, points, apart, densities = map(np.array, zip(*(_errors(work, family) for family in families), strict=True))
     slack, baseline = SLACK * points.size, densities.sum()
-    # It starts along the first principal axis, and along the column that goes with that most.
+    # It starts along the first principal axis, along the column that goes with that most, and as two populations.
     axis = np.linalg.eigh(points @ points.T)[1][:, -1]
-    starts = np.sign(axis[hub := abs(axis).argmax()]) * axis @ points, points[hub]
-    logs = [-2 * (standardise(start)[:, None] - GRID) ** 2 for start in starts]
+    first = standardise(np.sign(axis[hub := abs(axis).argmax()]) * axis @ points)
+    starts = (first, 2), (points[hub], 2), (standardise(np.sign(first)), 50)
+    logs = [-precision * (start[:, None] - GRID) ** 2 for start, precision in starts]
     state = max((_rough(points, _normalised(each)[1], FIRST_STEPS) for each in logs), key=lambda state: state.nats)
     if state.nats - baseline + slack < needed:
         return None
@@ -149,10 +150,10 @@ def _curves(counts: Array, sums: Array, variances: Array) -> tuple[Array, float]
 
 
 def _prior(counts: Array) -> tuple[Array, float]:
-    """The log chances of h, and their cost: a Gaussian's, unless the smoothed counts pay for themselves."""
-    gaussian, own = np.exp(-(GRID**2) / 2), np.convolve(counts, [0.15, 0.7, 0.15], "same") + 0.05
+    """The log chances of h, and their cost: a Gaussian's, unless the counts pay for themselves."""
+    gaussian, own = np.exp(-(GRID**2) / 2), counts + 0.05
     gaussian, own = np.log(gaussian / gaussian.sum()), np.log(own / own.sum())
-    cost = parameter_cost(SHAPE_PARAMETERS, round(counts.sum()))
+    cost = parameter_cost(min(np.exp(-np.exp(own) @ own) / 2, MOST_SHAPE), round(counts.sum()))
     return (own, cost) if counts @ (own - gaussian) > cost else (gaussian, 0.0)
 
 

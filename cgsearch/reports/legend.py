@@ -4,7 +4,17 @@ import unicodedata
 from itertools import groupby
 
 from cgsearch.inference.next_experiment import next_experiment
-from cgsearch.inference.record import BareEdge, Bootstrap, Check, Edge, NodeCheck, PairFrequency, Reading, Record
+from cgsearch.inference.record import (
+    BareEdge,
+    Bootstrap,
+    Check,
+    Edge,
+    Hidden,
+    NodeCheck,
+    PairFrequency,
+    Reading,
+    Record,
+)
 from cgsearch.wording import counted, listed, printable
 
 MEANINGS: dict[Reading, str] = {
@@ -72,18 +82,25 @@ def headline(record: Record) -> str:
     rows = "" if record.rows is None else f", {counted(record.rows, 'row')}"
     undecided = sum(edge.reading == "undecided" for edge in record.edges)
     edges = f"{counted(len(record.edges), 'edge')}, {undecided or 'none'} undecided" if record.edges else "no edges"
+    edges += f"; {counted(len(record.hidden), 'hidden cause')}" * bool(record.hidden)
     return f"{counted(len(record.nodes), 'variable')}{rows}: {edges}. Score {amount(record.score)}."
 
 
 def unlinked(record: Record) -> list[str]:
-    joined = {
-        name
-        for edges in (record.edges, record.faint)
-        for e in edges
-        if e.source != e.target
-        for name in (e.source, e.target)
-    }
+    pairs = [(each.source, each.target) for edges in (record.edges, record.faint) for each in edges]
+    joined = {name for names in [*pairs, *(cause.columns for cause in record.hidden)] if len({*names}) > 1 for name in names}
     return [node for node in record.nodes if node not in joined]
+
+
+def in_brief(record: Record) -> Record:
+    """Without the edges that a line about each hidden cause tells of."""
+    told = {(cause.name, column) for cause in record.hidden for column in cause.columns}
+    return record.model_copy(update={"edges": [e for e in record.unfolded().edges if (e.source, e.target) not in told]})
+
+
+def hidden_note(cause: Hidden) -> str:
+    chance = percent(cause.probability)
+    return f"{cause.name}: a cause outside the table, of {listed(cause.columns)} (probability {chance})."
 
 
 def faint_note(record: Record) -> str:

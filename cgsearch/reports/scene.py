@@ -68,12 +68,14 @@ class Scene(NamedTuple):
 
 def compose(record: Record, magnified: bool = False) -> Scene:
     """The graph above its key. Magnified, each variable's error is a node, and the undirected edges join those."""
+    record, hidden = record.unfolded(), {cause.name for cause in record.hidden}
     graph = record.graph(record.edges)
     graph = graph.magnify() if magnified else graph
     structure, size = graph.to_structure(graph.nodes), len(record.nodes)
     arrows, links, lags = structure.arrows, structure.links, _lags(record)
     misfits = {failure.node for failure in record.check.failures} if record.check else set()
-    styles = ["misfit" if name in misfits else "variable" for name in record.nodes] + ["error"] * (size * magnified)
+    styles = ["error" if name in hidden else "misfit" if name in misfits else "variable" for name in record.nodes]
+    styles += ["error"] * (size * magnified)
     labels = [printable(f"{name} ({lags[name, name]})" if (name, name) in lags else name) for name in graph.nodes]
     known = {(edge.kind, frozenset((edge.source, edge.target))): edge for edge in record.edges if not edge.lag}
     edges = [

@@ -15,15 +15,18 @@ def to_text(record: Record) -> str:
 
 
 def _paragraphs(record: Record) -> Iterator[str]:
+    record = legend.in_brief(record)
     yield legend.headline(record)
     if not record.finished:
         yield legend.UNFINISHED
+    if record.hidden:
+        yield "\n".join(_wrap(legend.hidden_note(cause)) for cause in record.hidden)
     if record.edges:
         yield _edge_table(record)
         key = [f"{reading}: {meaning}." for reading, meaning in legend.meanings(record.edges).items()]
         yield "\n".join([*key, _wrap(legend.evidence_note(record.edges))])
-        if alone := legend.unlinked(record):
-            yield _wrap(f"Linked to nothing: {listed(alone)}.")
+    if (record.edges or record.hidden) and (alone := legend.unlinked(record)):
+        yield _wrap(f"Linked to nothing: {listed(alone)}.")
     if record.faint:
         yield _wrap(legend.faint_note(record))
     yield from map(_wrap, legend.experiment_notes(record))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from cgsearch.graphs.structure import Family, Pair, Structure
+from cgsearch.graphs.structure import Family, Nodes, Pair, Structure
 from cgsearch.models import dependence
 from cgsearch.models.dependence import Linked
 from cgsearch.models.mechanisms import fit_mechanism
@@ -15,7 +15,7 @@ from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace
 from cgsearch.scores import screening
 from cgsearch.scores.base import DECISIVE, Prospects, Score
-from cgsearch.scores.prior import Edges, edge_count_prior, flag_price, stakes
+from cgsearch.scores.prior import HIDDEN_PRICE, Edges, edge_count_prior, flag_price, stakes
 from cgsearch.support.arrays import Array
 from cgsearch.tables.table import Table
 
@@ -62,6 +62,17 @@ class Evidence(Score):
         floors = self.least_gain * np.minimum(stakes(work), stakes(work)[node])
         return np.maximum(self.penalty, floors - _usual_cost(work.table))
 
+    def full_price(self, work: Workspace, node: int) -> float:
+        """About what the simplest edge at this node must gain."""
+        return float(self.prices(work, node)[node]) + _usual_cost(work.table)
+
+    def hidden_price(self, work: Workspace, graph: Structure, nodes: Nodes) -> float:
+        """Of a hidden cause of these nodes, as one more node with an arrow to each."""
+        crowding = edge_count_prior(work.table, graph.edge_count) - edge_count_prior(
+            work.table, graph.edge_count + len(nodes)
+        )
+        return HIDDEN_PRICE + crowding + fsum(self.prices(work, node)[node] for node in nodes)
+
     def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
         return max(DECISIVE, 0.075 * evidence) + TUNING * max(links_lost, 0)
 
@@ -79,7 +90,7 @@ class Evidence(Score):
         fits = {node: fit_mechanism(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
         for level in range(1 + len(table.groupings)):
             if nodes := [node for node, fit in fits.items() if fit.scores[level] is not None]:
-                prices = np.array([self.prices(work, node)[node] for node in nodes]) + _usual_cost(table)
+                prices = np.array([self.full_price(work, node) for node in nodes])
                 pairs = screening.link_prospects(np.array([fits[node].scores[level] for node in nodes]), prices / 1.6)
                 found.update((nodes[a], nodes[b]) for a, b in pairs)
         return sorted(found)

@@ -13,6 +13,7 @@ from cgsearch.tables.table import Table
 
 FINE = 5.0  # nats: the entropy of a column with about 150 values
 FLAG_PRICE = 9.0
+HIDDEN_PRICE = 12.0  # so that three links, which fit as well, are not called one hidden cause
 
 
 class Edges(NamedTuple):

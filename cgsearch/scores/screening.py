@@ -128,6 +128,24 @@ def link_prospects(errors: Array, prices: Array | float) -> list[Pair]:
     return [(a, b) for a, b in np.argwhere(np.triu(passed | passed.T, 1)).tolist()]
 
 
+def gains_by_column(work: Workspace, errors: Array) -> Array:
+    """For each row of `errors` and each column, the nats beyond chance with which the column predicts it."""
+    functions, _, chance, scale = _screen(work, 0)
+    products = standardise(errors[:, : functions.shape[1]].T).T.astype(np.float32) @ functions.T
+    return (
+        np.square(products).reshape(len(errors), -1, COARSE_FUNCTIONS).sum(axis=2) / (2 * functions.shape[1]) - chance
+    ) * scale
+
+
+def closeness(work: Workspace) -> Array:
+    """For each pair of columns, the larger of the multiple correlations of one with a curve in the other."""
+    size = work.table.size
+    explained = np.square(_screen(work, 0).gram.reshape(size, COARSE_FUNCTIONS, size, -1)[:, 0]).sum(
+        axis=-1, dtype=float
+    )
+    return np.sqrt(np.maximum(explained, explained.T)).round(5)
+
+
 @cached
 def _screen(work: Workspace, level: int) -> _Screen:
     table = work.table

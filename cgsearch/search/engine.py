@@ -48,7 +48,7 @@ class Engine:
         self._table = problem.table
         self._executor = executor
         self._on_batch = on_batch
-        self._sample: Engine | None = None
+        self._sample: Self | None = None
         self._tally = Counter[str]()
         self._capacity = problem.cache_bytes // ENTRY_BYTES // 4
         self._answers = defaultdict[tuple[str, int], dict[Hashable, Any]](dict)
@@ -100,6 +100,8 @@ class Engine:
 
     def sample(self, rows: int) -> Self:
         """An engine on a random sample of the rows, for a cheap first search. It has a ranking of its own."""
+        if self._sample and self._sample.rows == min(rows, self.rows):
+            return self._sample
         self._sample = sample = copy(self)
         sample.rows, sample.ranking, sample.trace = min(rows, self.rows), Ranking(), []
         return sample
@@ -126,7 +128,7 @@ class Engine:
 
     def _ask(self, method: str, questions: Iterable[Hashable]) -> dict[Hashable, Any]:
         """The answers to a method of the score, with those to these questions among them."""
-        self._pulse()
+        self.pulse()
         known = self._answers[method, self.rows]
         if len(known) > self._capacity:
             known.clear()
@@ -137,10 +139,11 @@ class Engine:
             for question, answer in zip(missing, self._executor.run(method, self.rows, missing), strict=True):
                 known[question] = answer
                 self._tally["terms"] += 1
-                self._pulse()
+                self.pulse()
         return known
 
-    def _pulse(self) -> None:
+    def pulse(self) -> None:
+        """Raise `TimeIsUp` if it is, and show progress."""
         if monotonic() > self.deadline:
             raise TimeIsUp
         if self._on_batch:

@@ -1,6 +1,6 @@
 """A clean, numeric table: all that regressors and scores know of the data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -101,6 +101,24 @@ class Table:
         filled = None if self.filled is None else self.filled[:, kept]
         return Table(
             names, values, levels, tuple(groupings), inputs, weights, filled, timeline=self.timeline, timed=self.timed
+        )
+
+    def with_columns(self, columns: Mapping[str, Array]) -> Self:
+        """With these numbers as further nodes, after the others."""
+
+        def widened(cells: Array | None, new: bool) -> Array | None:
+            return None if cells is None else np.pad(cells, [(0, 0), (0, len(columns))], constant_values=new)
+
+        values = np.asfortranarray(np.column_stack([self.values, *columns.values()]))
+        values.setflags(write=False)
+        names, levels = (*self.names, *columns), self.levels + ((),) * len(columns)
+        return replace(
+            self,
+            names=names,
+            values=values,
+            levels=levels,
+            weights=widened(self.weights, True),
+            filled=widened(self.filled, False),
         )
 
     def share_seen(self, *nodes: int) -> float:

@@ -101,14 +101,16 @@ def advance(engine: Engine, climbs: Sequence[Climb]) -> None:
             climb.make(*(([*chosen], together) if together >= chosen[best] else ([best], chosen[best])))
 
 
-def ascend(engine: Engine, domain: Domain, graph: Structure, order: Sequence[int] | None = None) -> Structure:
+def ascend(
+    engine: Engine, domain: Domain, graph: Structure, order: Sequence[int] | None = None, ranked: bool = True
+) -> Structure:
     """Climb until no move anywhere gains. Each graph on the way is ranked, so a stopped search loses nothing."""
     while True:
         climb = Climb(domain, graph, set(range(graph.size)), order=order)
         if LINK in domain.space.marks and (pairs := engine.link_prospects(graph)) is not None:
             climb.link_candidates = dict(enumerate(map(list, Structure.of(graph.size, links=pairs).neighbours)))
         while climb.focus:
-            engine.scores([climb.graph])
+            engine.scores([climb.graph] * ranked)
             advance(engine, [climb])
         if not climb.moves:
             leap(engine, climb)

@@ -26,14 +26,16 @@ class HillClimb(Strategy):
     """With false, one plain greedy climb."""
     restarts: int | None = Field(None, ge=0)
     """Further searches, each from a random order of the nodes. By default 16 up to six columns, and none from ten."""
+    hidden: bool = True
+    """Whether to look for hidden causes of three or more columns, with the score evidence."""
 
     def search(self, engine: Engine) -> None:
         if not self.escapes:
             ascend(engine, engine.domain, engine.domain.start())
             return
         failed: set[Hashable] = set()
-        if engine.rows > 2 * SAMPLE_ROWS:
-            graph = _summit(engine, self._best_summit(engine.sample(SAMPLE_ROWS), set()), failed)
+        if (sample := on_sample(engine)) is not engine:
+            graph = _summit(engine, self._best_summit(sample, set()), failed)
         else:
             graph = self._best_summit(engine, failed)
         while (winner := _winner(engine, graph)) != graph:
@@ -43,9 +45,23 @@ class HillClimb(Strategy):
         domain = engine.domain
         first = [*domain.stages(), domain][0]
         restarts = min(16, 3**9 // 3**domain.size) if self.restarts is None else self.restarts
-        orders = [None, *(engine.rng.permutation(domain.size).tolist() for _ in range(restarts))]
-        starts = dict.fromkeys(ascend(engine, first, first.start(), order) for order in orders)
+        orders = [engine.rng.permutation(domain.size).tolist() for _ in range(restarts)]
+        starts = dict.fromkeys(
+            [first_climb(engine), *(ascend(engine, first, first.start(), order) for order in orders)]
+        )
         return _best(engine, [_summit(engine, start, failed) for start in starts])
+
+
+def on_sample(engine: Engine) -> Engine:
+    return engine.sample(SAMPLE_ROWS) if engine.rows > 2 * SAMPLE_ROWS else engine
+
+
+def first_climb(engine: Engine) -> Structure:
+    """The plain ascent in the first stage. The engine keeps the outcome."""
+    if (key := (first_climb, engine.rows)) not in engine.findings:
+        first = [*engine.domain.stages(), engine.domain][0]
+        engine.findings[key] = ascend(engine, first, first.start())
+    return engine.findings[key]
 
 
 def _summit(engine: Engine, graph: Structure, failed: set[Hashable]) -> Structure:

@@ -1,0 +1,119 @@
+"""Hidden causes in a result. The search has them as nodes, and the result's graph as links among their columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import TypeVar
+
+import numpy as np
+from scipy.special import expit
+
+from cgsearch.graphs.structure import Structure
+from cgsearch.inference.record import BareEdge, Edge, Hidden, Possibility, Record
+from cgsearch.models.completion import complete
+from cgsearch.models.equations import Equations
+from cgsearch.models.workspace import Workspace
+from cgsearch.search.strategies.rivals import DECIDED
+from cgsearch.search.widening import HiddenCause
+
+Joined = TypeVar("Joined", bound=BareEdge)
+
+REFITS = 3
+
+
+def with_draws(work: Workspace, graph: Structure, causes: Sequence[HiddenCause]) -> Workspace:
+    """The table with a draw of each hidden cause in place of its mean, which a model needs.
+
+    Where a cause has other edges than those to its own columns, it is drawn again given them.
+    """
+    if not causes:
+        return work
+    values, blank = np.array(work.table.values, order="F"), np.zeros(work.table.values.shape, bool)
+    for node, proposal, draws in causes:
+        values[:, node], blank[:, node] = draws, graph.adjacent(node) != set(proposal.nodes)
+    rng = np.random.default_rng(work.seed)
+    for remaining in range(REFITS * blank.any(), -1, -1):
+        work = Workspace(replace(work.table, values=values), work.regressor, work.seed, work.cache)
+        if remaining:
+            values = complete(Equations.fit(work, graph), values, blank, rng, weights=work.table.weights)
+    return work
+
+
+def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str]) -> Record:
+    """The record on the table's own columns."""
+    if not causes:
+        return record
+    hidden = {names[cause.node]: _describe(record, cause, names) for cause in causes}
+    links = [link for cause in hidden.values() for link in _links(cause, record)]
+
+    def onto_columns(edges: Sequence[Joined]) -> list[Joined]:
+        own = [edge for edge in edges if not {edge.source, edge.target} & hidden.keys()]
+        joined = {frozenset((edge.source, edge.target)) for edge in own}
+        passed = (each for edge in edges for each in _through(edge, hidden))
+        return own + [edge for edge in passed if frozenset((edge.source, edge.target)) not in joined]
+
+    def retyped(kind: type[Joined]) -> list[Joined]:
+        return [kind(**dict(link)) for link in links]
+
+    update = {
+        "nodes": [node for node in record.nodes if node not in hidden],
+        "hidden": list(hidden.values()),
+        "edges": onto_columns(record.edges) + links,
+        "probabilities": onto_columns(record.probabilities) + retyped(Possibility),
+        "ranking": [r.model_copy(update={"edges": onto_columns(r.edges) + retyped(BareEdge)}) for r in record.ranking],
+        "faint": [faint for faint in record.faint if not {faint.source, faint.target} & hidden.keys()],
+    }
+    if bootstrap := record.bootstrap:
+        pairs = [pair for pair in bootstrap.pairs if not {pair.source, pair.target} & hidden.keys()]
+        consensus = onto_columns(bootstrap.consensus) + retyped(BareEdge)
+        update["bootstrap"] = bootstrap.model_copy(update={"pairs": pairs, "consensus": consensus})
+    return record.model_copy(update=update)
+
+
+def _describe(record: Record, cause: HiddenCause, names: Sequence[str]) -> Hidden:
+    name, chance, own = (
+        names[cause.node],
+        float(expit(cause.proposal.log_odds)),
+        [names[n] for n in cause.proposal.nodes],
+    )
+    verdict = {"supplied": False, "decided": chance >= DECIDED, "probability": chance, "grounds": ""}
+    verdict["reason"] = "" if chance >= DECIDED else "edges among its columns fit nearly as well"
+    edges = [
+        edge
+        for edge in record.edges
+        if edge.target == name or (edge.source == name and edge.target in record.column_types)
+    ]
+    edges = [edge.model_copy(update=verdict) if edge.target in own else edge for edge in edges]
+    reached = {edge.target for edge in edges}
+    columns = [node for node in record.column_types if node in reached]
+    return Hidden(name=name, columns=columns, evidence=cause.proposal.gain, probability=chance, edges=edges)
+
+
+def _links(cause: Hidden, record: Record) -> Iterator[Edge]:
+    """Each is as sure as the less sure of the two arrows that it stands for."""
+    arrows = {edge.target: edge for edge in cause.edges}
+    joined = {frozenset((edge.source, edge.target)) for edge in record.edges}
+    for a, b in combinations(cause.columns, 2):
+        if frozenset((a, b)) not in joined:
+            weaker = min(arrows[a], arrows[b], key=lambda edge: edge.probability or 0)
+            figures = {name: getattr(weaker, name) for name in ("decided", "probability", "reason")}
+            yield Edge(
+                source=a,
+                target=b,
+                kind="undirected",
+                evidence=None,
+                direction_evidence=cause.evidence,
+                hidden=cause.name,
+                **figures,
+            )
+
+
+def _through(edge: Joined, hidden: dict[str, Hidden]) -> Iterator[Joined]:
+    """A parent of a hidden cause is one of all its columns. Two joined hidden causes link their first columns."""
+    if edge.target not in hidden:
+        return
+    columns, tag = hidden[edge.target].columns, {"hidden": edge.target} if isinstance(edge, Edge) else {}
+    if edge.source not in hidden:
+        yield from (edge.model_copy(update=tag | {"target": column}) for column in columns if column != edge.source)
+    elif (first := hidden[edge.source].columns[0]) != columns[0]:
+        yield edge.model_copy(update=tag | {"source": first, "target": columns[0], "kind": "undirected"})

@@ -1,0 +1,133 @@
+"""Proposes hidden causes where columns hang together, and weighs each against the edges that it would replace."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Family, Move, Nodes, Structure
+from cgsearch.models.hidden import Latent, fit_latent
+from cgsearch.models.workspace import Workspace
+from cgsearch.scores import screening
+from cgsearch.scores.base import DECISIVE
+from cgsearch.scores.evidence import Evidence
+from cgsearch.search.engine import Engine
+from cgsearch.search.strategies.climb import ascend
+from cgsearch.search.strategies.kicks import kicks
+from cgsearch.search.strategies.repair import repair
+from cgsearch.search.strategies.rivals import log_odds
+
+FEWEST = 3  # columns; behind two, a hidden cause is a link
+WITHIN_REACH = 3.0  # margins
+MOST_KICKED = 6  # columns
+
+
+class Proposal(NamedTuple):
+    families: tuple[Family, ...]
+    """Its columns, each with the parents that it has beside the hidden cause."""
+    gain: float
+    """Over the graph's own edges among them."""
+    margin: float
+    """The fit is coarser than a graph's, so it may lose by misfit, which grows with all that it has to explain."""
+
+    @property
+    def nodes(self) -> Nodes:
+        return tuple(family.node for family in self.families)
+
+    @property
+    def log_odds(self) -> float:
+        return log_odds(self.gain, DECISIVE) - log_odds(-self.gain, self.margin)
+
+
+def propose(
+    engine: Engine, work: Workspace, score: Evidence, graph: Structure, among: Nodes, early: bool
+) -> list[Proposal]:
+    """Those that win or come close, the largest first. No two that win share a column.
+
+    Early on, while the graph is rough, only the sets that would make a search slow are tried.
+    """
+    found, taken, clusters = [], set[int](), set(_clusters(work, among))
+    for nodes in sorted(clusters | set(_cliques(graph, among)), key=lambda nodes: (-len(nodes), nodes)):
+        pairs = list(combinations(nodes, 2))
+        inside = [Move(a, b, NO_EDGE) for a, b in pairs if graph.marks(a, b)]
+        if len(inside) < len(nodes) + (1 if early else -1) or not taken.isdisjoint(nodes):
+            continue
+        if not all(engine.domain.rules.allow(a, b, LINK) for a, b in pairs):
+            continue
+        options = [_beside_parents(engine, work, score, graph, nodes, inside)]
+        if nodes in clusters and any(graph.adjacent(node).difference(nodes) for node in nodes):
+            options.append(_in_between(engine, work, score, graph, nodes))
+        if best := max(filter(None, options), key=lambda proposal: proposal.gain, default=None):
+            found.append(best)
+            taken.update(nodes * (best.gain > 0))
+    return found
+
+
+def _beside_parents(
+    engine: Engine, work: Workspace, score: Evidence, graph: Structure, nodes: Nodes, inside: list[Move]
+) -> Proposal | None:
+    """The columns keep their parents from outside the set."""
+    bare, [loss] = graph.apply(*inside), engine.gains([(graph, inside)])
+    return _weigh(engine, work, score, bare, nodes, -loss)[0]
+
+
+def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structure, nodes: Nodes) -> Proposal | None:
+    """The columns reach all others through the hidden cause alone. It must beat the best graph on just themselves."""
+    size, empty = graph.size, Structure.of(graph.size)
+    own = [Move(a, b, marks) for a, b in combinations(nodes, 2) if (marks := graph.marks(a, b))]
+    proposal, latent = _weigh(engine, work, score, empty, nodes, reached := engine.gains([(empty, own)])[0])
+    if not (proposal and latent):
+        return None
+    others = [node for node in range(size) if node not in nodes]
+    # What other columns still predict of each one, the hidden cause has failed to pass on.
+    leaks = screening.gains_by_column(work, latent.residuals)[:, others] - score.full_price(work, nodes[0])
+    gain = proposal.gain - float(leaks.max(axis=1).clip(0).sum())
+    if gain < -WITHIN_REACH * proposal.margin:
+        return None
+    rules = replace(engine.domain.rules, required={}).narrowed(
+        size, [(others, range(size), FORWARD | LINK), (range(size), others, FORWARD)]
+    )
+    domain = replace(engine.domain, rules=rules)
+    best = ascend(engine, domain, empty.apply(*own), ranked=False)
+    kicked = repair(engine, domain, best, kicks(domain, best)) if len(nodes) <= MOST_KICKED else []
+    [top] = engine.gains([(empty, [Move(a, b, best.marks(a, b)) for a, b in best.pairs])])
+    return proposal._replace(gain=gain + reached - top - max([0.0, *(climb.gain for climb in kicked)]))
+
+
+def _weigh(
+    engine: Engine, work: Workspace, score: Evidence, bare: Structure, nodes: Nodes, to_beat: float
+) -> tuple[Proposal | None, Latent | None]:
+    families, margin = tuple(map(bare.family, nodes)), engine.margin((nodes[0], nodes[1]), to_beat, 0)
+    needed = to_beat + score.hidden_price(work, bare, nodes)
+    latent = fit_latent(work, families, needed - WITHIN_REACH * margin)
+    engine.pulse()
+    return latent and Proposal(families, float(latent.nats - needed), margin), latent
+
+
+def _clusters(work: Workspace, among: Nodes) -> Iterator[Nodes]:
+    """Those of average linkage, on how strongly columns depend on each other, for as long as they clearly do."""
+    closeness = screening.closeness(work)[np.ix_(among, among)]
+    np.fill_diagonal(closeness, -np.inf)
+    members: list[Nodes] = [(node,) for node in among]
+    while len(among) and closeness.max() > (2 * screening.OCCAM / work.table.rows) ** 0.5:
+        a, b = divmod(int(closeness.argmax()), len(among))
+        merged = np.average(closeness[[a, b]], axis=0, weights=[len(members[a]), len(members[b])])
+        closeness[a] = closeness[:, a] = merged
+        closeness[b] = closeness[:, b] = -np.inf
+        members[a] = tuple(sorted(members[a] + members[b]))
+        if len(members[a]) >= FEWEST:
+            yield members[a]
+
+
+def _cliques(graph: Structure, among: Nodes) -> Iterator[Nodes]:
+    """For each edge, the clique that grows from it by the best-joined nodes."""
+    adjacent = {node: graph.adjacent(node).intersection(among) for node in among}
+    for a, b in graph.pairs:
+        clique, common = [a, b], adjacent.get(a, set()) & adjacent.get(b, set())
+        while common:
+            clique.append(max(sorted(common), key=lambda node: len(adjacent[node] & common)))
+            common &= adjacent[clique[-1]]
+        if len(clique) >= FEWEST:
+            yield tuple(sorted(clique))

@@ -1,0 +1,62 @@
+"""A hidden cause that has won joins the search as one more column."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from math import inf
+from typing import NamedTuple
+
+from cgsearch.execution.base import Problem
+from cgsearch.graphs.domain import Domain
+from cgsearch.graphs.rules import Block
+from cgsearch.graphs.structure import FORWARD, LINK, Move
+from cgsearch.models.hidden import fit_latent
+from cgsearch.models.workspace import Workspace
+from cgsearch.search.hidden import Proposal
+from cgsearch.support.arrays import Array
+
+
+class HiddenCause(NamedTuple):
+    node: int
+    proposal: Proposal
+    draws: Array
+    """One for each row, from its posterior."""
+
+
+def widen(
+    problem: Problem,
+    domain: Domain,
+    work: Workspace,
+    winners: Sequence[Proposal],
+    earlier: Sequence[HiddenCause],
+    taken: Sequence[str],
+) -> tuple[Problem, Domain, list[HiddenCause]]:
+    """Each new column holds the cause's expected value, given its own columns.
+
+    That is all that they say of it, so no other edge is needed to pass it on. Given it, though, they depend on each
+    other by construction, so no edge among them is allowed.
+    """
+    table, size, rules = problem.table, problem.table.size + len(winners), domain.rules
+    causes, columns, forbidden, required = [*earlier], [], list[Block](), list[Move]()
+    for node, proposal in enumerate(winners, table.size):
+        latent = fit_latent(work, proposal.families, -inf)
+        assert latent  # nothing was needed of it
+        causes.append(HiddenCause(node, proposal, latent.draws()))
+        columns.append(latent.means)
+        own, others = proposal.nodes, [other for other in range(table.size) if other not in proposal.nodes]
+        required += [Move(node, member, FORWARD) for member in own]
+        # What knowledge forbids at its columns, it forbids at the cause.
+        no_parents = [other for other in others if not all(rules.allow(other, member, FORWARD) for member in own)]
+        no_children = [other for other in others if not all(rules.allow(other, member, LINK) for member in own)]
+        seen = [other for other in others if other not in [cause.node for cause in earlier]]
+        forbidden += [
+            (own, own, FORWARD | LINK),
+            ([node], seen, LINK),
+            (no_parents, [node], FORWARD),
+            ([node], no_children, FORWARD),
+        ]
+    members, hidden = [node for cause in causes for node in cause.proposal.nodes], [cause.node for cause in causes]
+    forbidden.append((members, hidden, FORWARD))
+    names = (name for number in count(1) if (name := f"hidden {number}") not in {*taken, *table.names})
+    table = table.with_columns({next(names): column for column in columns})
+    return replace(problem, table=table), Domain(domain.space, size, rules.narrowed(size, forbidden, required)), causes

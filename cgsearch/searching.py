@@ -1,0 +1,86 @@
+"""Runs a plan to its result."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from cgsearch.execution import open_executor
+from cgsearch.execution.base import Worker
+from cgsearch.graphs.structure import LINK
+from cgsearch.inference.conclusion import conclude
+from cgsearch.inference.hidden import project
+from cgsearch.planning import Plan
+from cgsearch.result import Result
+from cgsearch.scores.evidence import Evidence
+from cgsearch.search.engine import Engine, TimeIsUp
+from cgsearch.search.hidden import Proposal, propose
+from cgsearch.search.progress import show_progress
+from cgsearch.search.stopping import run_strategy
+from cgsearch.search.strategies.hill_climb import HillClimb, first_climb, on_sample
+from cgsearch.search.widening import widen
+from cgsearch.settings import Settings
+
+
+def search(plan: Plan, settings: Settings, deadline: float) -> Result:
+    """Whenever hidden causes win, early on or at the end, the search starts again with them as nodes."""
+    with open_engine(plan, settings, deadline) as (engine, worker):
+        proposals, finished = _proposals(plan, engine, worker, early=True), False
+        if proposals is None:
+            engine.salvage()
+        elif not _winners(proposals) and run_strategy(plan.strategy, engine):
+            proposals = _proposals(plan, engine, worker, early=False)
+            finished = plan.filled and proposals is not None
+        if not (winners := _winners(proposals or [])):
+            record, model = conclude(engine, worker, plan.prepared, plan.record, finished, plan.hidden, proposals or [])
+    if winners:
+        work, names = worker.workspace(plan.problem.table.rows), plan.prepared.nodes
+        problem, domain, hidden = widen(plan.problem, plan.domain, work, winners, plan.hidden, names)
+        del engine, worker, work  # and their caches
+        return search(replace(plan, problem=problem, domain=domain, hidden=tuple(hidden)), settings, deadline)
+    if settings.bootstrap:
+        from cgsearch.inference.bootstrap import add_bootstrap
+
+        parts = plan.problem, plan.domain, plan.strategy, settings.bootstrap
+        record = add_bootstrap(
+            record, *parts, settings.workers, settings.ray, deadline, settings.progress, settings.checkpoint
+        )
+    return Result(project(record, plan.hidden, plan.problem.table.names), model)
+
+
+@contextmanager
+def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tuple[Engine, Worker]]:
+    """With the worker that holds this machine's fits."""
+    identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
+    worker, checkpoint = Worker(plan.problem), settings.checkpoint if plan.filled else None
+    if checkpoint and plan.hidden:
+        checkpoint /= f"hidden-{len(plan.hidden)}"
+    with (
+        open_executor(plan.problem, settings.workers, settings.ray, checkpoint, identity, worker) as executor,
+        show_progress(settings.progress) as on_batch,
+    ):
+        yield Engine(plan.problem, plan.domain, executor, deadline, on_batch), worker
+
+
+def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[Proposal] | None:
+    """None if the run was stopped. A hidden cause needs links, independent rows, and no limit on parents."""
+    score, table, domain = plan.problem.score, plan.problem.table, plan.domain
+    if not (
+        isinstance(score, Evidence)
+        and isinstance(plan.strategy, HillClimb)
+        and plan.strategy.hidden
+        and plan.strategy.escapes
+    ):
+        return []
+    if LINK not in domain.space.marks or table.groupings or domain.rules.max_parents is not None:
+        return []
+    used = {*table.inputs, *(node for cause in plan.hidden for node in (cause.node, *cause.proposal.nodes))}
+    among = tuple(node for node in range(table.size) if node not in used and isinstance(table.rows_of(node), slice))
+    with suppress(TimeIsUp, KeyboardInterrupt):
+        sample = on_sample(engine)
+        graph = first_climb(sample) if early else engine.ranking.entries[0].graph
+        return propose(sample, worker.workspace(sample.rows), score, graph, among, early)
+    return None
+
+
+def _winners(proposals: list[Proposal]) -> list[Proposal]:
+    return [proposal for proposal in proposals if proposal.gain > 0]
