@@ -7,6 +7,7 @@ from cgsearch.models.forward import Dynamics
 from cgsearch.models.variables import Variable
 from cgsearch.models.workspace import Workspace
 from cgsearch.tables import Prepared
+from cgsearch.tables.table import Table
 
 
 def for_mechanisms(work: Workspace) -> Workspace:
@@ -20,7 +21,7 @@ def fit_model(work: Workspace, graph: Structure, prepared: Prepared) -> CausalMo
     table = work.table
     control = {table.names[regime.node]: table.levels[regime.node][0]} if (regime := table.regime) else {}
     return CausalModel(
-        variables_of(prepared),
+        variables_of(prepared, table),
         Equations.fit(work, graph),
         prepared.nodes,
         prepared.constants,
@@ -29,8 +30,8 @@ def fit_model(work: Workspace, graph: Structure, prepared: Prepared) -> CausalMo
     )
 
 
-def variables_of(prepared: Prepared) -> tuple[Variable, ...]:
-    table = prepared.table
+def variables_of(prepared: Prepared, table: Table | None = None) -> tuple[Variable, ...]:
+    table = table or prepared.table
     return tuple(
         Variable.of(name, levels, prepared.exponents.get(name, 0), column)
         for name, levels, column in zip(table.names, table.levels, table.values.T, strict=True)

@@ -48,9 +48,9 @@ def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str])
 
     def onto_columns(edges: Sequence[Joined]) -> list[Joined]:
         own = [edge for edge in edges if not {edge.source, edge.target} & hidden.keys()]
-        joined = {frozenset((edge.source, edge.target)) for edge in own}
+        joined = {frozenset((edge.source, edge.target)) for edge in own if not edge.lag}
         passed = (each for edge in edges for each in _through(edge, hidden))
-        return own + [edge for edge in passed if frozenset((edge.source, edge.target)) not in joined]
+        return own + [edge for edge in passed if edge.lag or frozenset((edge.source, edge.target)) not in joined]
 
     def retyped(kind: type[Joined]) -> list[Joined]:
         return [kind(**dict(link)) for link in links]
@@ -92,7 +92,7 @@ def _describe(record: Record, cause: HiddenCause, names: Sequence[str]) -> Hidde
 def _links(cause: Hidden, record: Record) -> Iterator[Edge]:
     """Each is as sure as the less sure of the two arrows that it stands for."""
     arrows = {edge.target: edge for edge in cause.edges}
-    joined = {frozenset((edge.source, edge.target)) for edge in record.edges}
+    joined = {frozenset((edge.source, edge.target)) for edge in record.edges if not edge.lag}
     for a, b in combinations(cause.columns, 2):
         if frozenset((a, b)) not in joined:
             weaker = min(arrows[a], arrows[b], key=lambda edge: edge.probability or 0)
@@ -114,6 +114,8 @@ def _through(edge: Joined, hidden: dict[str, Hidden]) -> Iterator[Joined]:
         return
     columns, tag = hidden[edge.target].columns, {"hidden": edge.target} if isinstance(edge, Edge) else {}
     if edge.source not in hidden:
-        yield from (edge.model_copy(update=tag | {"target": column}) for column in columns if column != edge.source)
+        yield from (
+            edge.model_copy(update=tag | {"target": column}) for column in columns if edge.lag or column != edge.source
+        )
     elif (first := hidden[edge.source].columns[0]) != columns[0]:
         yield edge.model_copy(update=tag | {"source": first, "target": columns[0], "kind": "undirected"})

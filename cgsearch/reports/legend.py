@@ -88,7 +88,9 @@ def headline(record: Record) -> str:
 
 def unlinked(record: Record) -> list[str]:
     pairs = [(each.source, each.target) for edges in (record.edges, record.faint) for each in edges]
-    joined = {name for names in [*pairs, *(cause.columns for cause in record.hidden)] if len({*names}) > 1 for name in names}
+    joined = {
+        name for names in [*pairs, *(cause.columns for cause in record.hidden)] if len({*names}) > 1 for name in names
+    }
     return [node for node in record.nodes if node not in joined]
 
 

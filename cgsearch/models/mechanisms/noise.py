@@ -75,14 +75,14 @@ def parameter_cost(count: float, rows: int) -> float:
     return count / 2 * (1 + log(max(rows / count, e))) if count > 0 else 0.0
 
 
-def fit_noise(errors: Array, bounds: Array) -> FittedNoise:
+def fit_noise(errors: Array, bounds: Array, shaped: bool = True) -> FittedNoise:
     """A Gaussian or a kernel density, whichever has more evidence, for errors that lie within these bounds."""
     noise, normals = _gaussian(errors, bounds)
     if normals.wide:
         errors = noise.inverse(normals.draws())
     slopes, information = normals.means / noise.width, normals.sharpness / noise.width**2
     best = FittedNoise(normals.log_likelihood, noise, normals, errors, slopes, information)
-    if not (density := _kernel_density(errors)):
+    if not (shaped and (density := _kernel_density(errors))):
         return best
     noise, normals = density.noise, Normals.between(density.noise(bounds))
     if (nats := normals.log_likelihood - density.cost) < best.nats:

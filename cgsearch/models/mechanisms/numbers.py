@@ -148,7 +148,9 @@ def _first_trial(work: Workspace, design: Design, family: Family, target: Target
         solver, values = solver._replace(whiten=carry), carry(target.values)
         mean = _regress(solver, values)
     bounds = values + (target.bounds - target.values) / carry.deviations
-    return _judged(work, design, Target(target.warp, values, bounds, target.nats - carry.cost), solver, mean)
+    return _judged(
+        work, design, target._replace(values=values, bounds=bounds, nats=target.nats - carry.cost), solver, mean
+    )
 
 
 def _regress(solver: Solver, values: Array) -> _Mean:
@@ -169,8 +171,9 @@ def _judged(work: Workspace, design: Design, target: Target, solver: Solver, mea
     errors, bounds = target.values - mean.fitted, target.bounds - mean.fitted
 
     def trial(spread: FittedSpread | None) -> _Trial:
-        noise = fit_noise(errors / spread.values, bounds / spread.values) if spread else fit_noise(errors, bounds)
-        slopes = noise.slopes / spread.values if spread else noise.slopes
+        size = spread.values if spread else 1.0
+        noise = fit_noise(errors / size, bounds / size, shaped=target.alone is None)
+        slopes = noise.slopes / size
         information, cost = noise.information * (float(np.mean(spread.values**-2)) if spread else 1) + 1e-12, mean.cost
         if solution := mean.solution:
             cost = max(cost + solution.ridge.parameters / 2 * log(information / solution.information), 0)

@@ -87,7 +87,7 @@ class Target(NamedTuple):
     nats: float
     """Σ log unit, less the warp's own Occam factor."""
     alone: float | None = None
-    """For a free warp, the evidence without parents."""
+    """For a free warp, the evidence without parents. Its errors are Gaussian, since it has spent their shape."""
 
 
 @cached
@@ -134,4 +134,4 @@ def targets(work: Workspace, node: int) -> tuple[Target, ...]:
         return tuple(found) if -place < len(found) else (*found, best)
     free = target(Ramp(best.warp.ramp.inverse(noise.inverse(noise.table)), noise.table), best.warp.floor)
     alone -= FREEDOM * (-place < len(found))
-    return *found, free._replace(nats=alone - fit_noise(free.values, free.bounds).nats, alone=alone)
+    return *found, free._replace(nats=alone - fit_noise(free.values, free.bounds, shaped=False).nats, alone=alone)
