@@ -12,7 +12,9 @@ from cgsearch.tables import Prepared
 from cgsearch.wording import listed
 
 
-def doubts(problem: Problem, prepared: Prepared, graph: Structure, proposals: Sequence[Proposal]) -> Iterator[tuple[Move, Way]]:
+def doubts(
+    problem: Problem, prepared: Prepared, graph: Structure, proposals: Sequence[Proposal]
+) -> Iterator[tuple[Move, Way]]:
     """`proposals` are the hidden causes that came close."""
     names = problem.table.names
     for a, b, _ in graph.edges:

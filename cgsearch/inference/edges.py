@@ -1,7 +1,6 @@
 """All that is said of each edge of the best graph, and of those that it might have had."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import combinations
 from math import log
 
 from cgsearch.graphs.rules import Rules
@@ -11,10 +10,8 @@ from cgsearch.inference.probabilities import Way, Ways
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility
 from cgsearch.inference.shifts import Shifts, focused
 from cgsearch.search.engine import Engine
-from cgsearch.search.hidden import Proposal
 from cgsearch.search.strategies.rivals import DECIDED, Rival, additions, contest
 from cgsearch.tables.table import Table
-from cgsearch.wording import listed
 
 KINDS: dict[int, Kind] = {FORWARD: "directed", LINK: "undirected"}
 NEGLIGIBLE = 0.005  # a probability that is not listed
@@ -24,7 +21,10 @@ MISFIT_ODDS = 4.0  # at most, for a direction that rests on the shape of a model
 def weigh_edges(
     engine: Engine,
     graph: Structure,
-    table: Table, failed: Collection[str], shifts: Shifts, doubts: Iterable[tuple[Move, Way]]
+    table: Table,
+    failed: Collection[str],
+    shifts: Shifts,
+    doubts: Iterable[tuple[Move, Way]],
 ) -> tuple[list[Edge], Ways]:
     """`failed` are the nodes that fail the model check."""
     evidence, rivals = contest(engine, graph)

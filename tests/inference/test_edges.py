@@ -13,7 +13,6 @@ from cgsearch.inference.edges import weigh_edges
 from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.scores.base import Score
 from cgsearch.search.engine import Engine
-from cgsearch.tables import Prepared
 from cgsearch.tables.table import Table
 
 A, B, C = range(3)
@@ -34,8 +33,8 @@ class Listed(Score):
 
 def weighed(arrows, terms, misfits=None):
     problem = Problem(Table.of(np.zeros((9, 3))), Listed(terms_of=terms, misfits=misfits or {}), SparseGp())
-    engine, prepared = Engine(problem, Domain(Dags(), 3), Worker(problem)), Prepared(problem.table, "012", [], {}, [])
-    edges, _ = weigh_edges(engine, Structure.of(3, arrows), "012", [], prepared, {})
+    engine = Engine(problem, Domain(Dags(), 3), Worker(problem))
+    edges, _ = weigh_edges(engine, Structure.of(3, arrows), problem.table, [], {}, [])
     return {(int(edge.source), int(edge.target)): (edge.direction_evidence, edge.decided) for edge in edges}
 
 
