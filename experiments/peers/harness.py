@@ -40,7 +40,10 @@ def read(path, seed):
 
 def read_regimes(path, seed):
     """The rows of each regime, the control first, and the column that each one's label names, if any."""
-    labels, (names, values) = pd.read_csv(path)["regime"], read(path, seed)
+    names, values = read(path, seed)
+    if "regime" not in names:  # as in the table that warms a method up
+        return names, ([values], [[]])
+    labels = pd.read_csv(path)["regime"]
     values = np.delete(values, names.index("regime"), axis=1)
     names.remove("regime")
     regimes = ["control", *sorted(set(labels) - {"control"})]

@@ -108,6 +108,12 @@ def test_set_and_nudged_targets_are_told_apart(seed):
     assert (~table.weights).sum(axis=0).tolist() == [0, 0, 150, 150, 0]
 
 
+def test_a_nudge_onto_another_part_of_a_curve_is_no_cut():
+    regimes = {"control": {}, "b": {"b": lambda signal, noise: signal + 0.6 * noise + np.pi}}
+    data = chain({label: changes | {"c": lambda s, e: np.sin(s / 0.8) + 0.6 * e} for label, changes in regimes.items()})
+    assert prepare(data, regime="condition").table.regime.cut == ()
+
+
 @pytest.mark.parametrize("change", [nudged, lambda s, e: s + 1.5 * e, lambda s, e: 0.6 * e - s])
 def test_a_change_of_level_spread_or_slope_is_found_where_it_starts(change):
     data = chain({"control": {}, "sham": {}, "drug": {"a": nudged, "c": change}})
