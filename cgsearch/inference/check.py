@@ -6,6 +6,7 @@ from cgsearch.graphs.structure import Structure, reach
 from cgsearch.inference.curves import describe_fit
 from cgsearch.inference.independence import LEAST_ROWS, worst_tests
 from cgsearch.inference.record import Check, Faint, NodeCheck, NodeFit
+from cgsearch.inference.serial import with_serial_test
 from cgsearch.models.equations import Equations
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals
@@ -33,7 +34,8 @@ def check_model(work: Workspace, graph: Structure, equations: Equations) -> tupl
         for node, mechanism in mechanisms.items()
         if graph.parents[node]
     }
-    noises = {node: _noise(work, graph, equations, node)[: table.rows] for node in mechanisms}
+    whole = {node: _noise(work, graph, equations, node) for node in mechanisms}
+    noises = {node: noise[: table.rows] for node, noise in whole.items()}
     worst = worst_tests(table, graph, noises, {node: fit.fitted for node, fit in fits.items()})
     nodes = [
         NodeCheck(
@@ -47,6 +49,10 @@ def check_model(work: Workspace, graph: Structure, equations: Equations) -> tupl
         for node in mechanisms
         for test in [worst.get(node)]
     ]
+    if timeline := work.table.timeline:
+        nodes = [
+            with_serial_test(*each, timeline, len(nodes), MOST_ROWS) for each in zip(nodes, whole.values(), strict=True)
+        ]
     return Check(rows=table.rows, level=LEVEL, nodes=nodes), [fit.charts for fit in fits.values()]
 
 

@@ -66,7 +66,9 @@ def with_lags(entries: Iterable[Named], table: Table) -> list[Named]:
             elif isinstance(entry, Edge) and entry.grounds:
                 changes["grounds"] = "time"
             found.append(entry.model_copy(update=changes))  # type: ignore[arg-type]
-    return found
+    # A column's value and its change may both be parents at one lag.
+    once = {(e.source, e.target, e.lag, getattr(e, "kind", None)): e for e in reversed(found)}
+    return [*once.values()][::-1]
 
 
 def _is_banned(rules: Rules, table: Table, column: int | None, node: int) -> bool:

@@ -74,14 +74,18 @@ class Equations:
             total += mechanism.log_unit(rows)
         return total
 
-    def propagate(self, rows: Array, noises: Array, do: Setting, changed: set[int]) -> Array:
-        """The rows with the `changed` nodes computed anew, in causal order."""
+    def propagate(
+        self, rows: Array, noises: Array, do: Setting, changed: set[int], limits: Array | None = None
+    ) -> Array:
+        """The rows with the `changed` nodes computed anew, in causal order, within any lower and upper `limits`."""
         rows = np.array(rows, float, order="F")
         for node in self.order:
             if node in do:
                 rows[:, node] = do[node]
             elif node in changed and (mechanism := self.mechanisms[node]):
                 rows[:, node] = mechanism.value(rows, noises[node])
+                if limits is not None:
+                    rows[:, node] = rows[:, node].clip(*limits[:, node])
         return rows
 
     @property

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from cgsearch.models.equations import Equations, Setting
 from cgsearch.support.arrays import Array
+from cgsearch.support.storing import Stored
 from cgsearch.tables.series.inputs import Input
 from cgsearch.tables.table import Table
 
@@ -23,6 +24,8 @@ class Dynamics:
     start: tuple[float, ...]
     """Each node's median over the table's last steps, since a saved model must give no row away."""
     last_step: int
+    limits: Stored
+    """Each node's range, widened by twice its central half. Beyond it, a curve that feeds on itself may explode."""
 
     @classmethod
     def of(cls, table: Table) -> Self | None:
@@ -30,14 +33,18 @@ class Dynamics:
             return None
         late = table.values[table.timeline.steps.argsort(kind="stable")[-WARM_UP:]]
         start = tuple(np.quantile(late, 0.5, axis=0, method="lower").tolist())
-        return cls(table.names, table.timed, start, int(table.timeline.steps.max()))
+        low, lower, upper, high = np.quantile(table.values, [0, 0.25, 0.75, 1], axis=0)
+        limits = np.array([low - 2 * (upper - lower), high + 2 * (upper - lower)])
+        return cls(table.names, table.timed, start, int(table.timeline.steps.max()), limits)
 
     def sample(self, equations: Equations, count: int, rng: Generator, do: Setting, runs: int = 1) -> Array:
         """Steps by runs by nodes, after the table's last step. The seasons go on, and the trend stays put."""
         everything = set(range(len(self.names)))
 
         def advance(rows: Array, at: int) -> Array:
-            return equations.propagate(rows, equations.noises(runs, rng), do if at >= WARM_UP else {}, everything)
+            return equations.propagate(
+                rows, equations.noises(runs, rng), do if at >= WARM_UP else {}, everything, self.limits
+            )
 
         steps = np.tile(self.start, (WARM_UP + count, runs, 1))
         return self._run(steps, self.last_step + 1 - WARM_UP, advance)[WARM_UP:]
@@ -49,10 +56,11 @@ class Dynamics:
     def counterfactual(self, equations: Equations, rows: Array, do: Setting) -> Array:
         """Of `completed` rows. A change spreads from each step to the later ones."""
         noises = equations.expected_noises(rows)
+        limits = np.array([np.minimum(self.limits[0], rows.min(axis=0)), np.maximum(self.limits[1], rows.max(axis=0))])
 
         def advance(row: Array, at: int) -> Array:
             moved = {*do, *np.flatnonzero(row[0] != rows[at]).tolist()}
-            return equations.propagate(row, noises[:, [at]], do, equations.downstream(moved))
+            return equations.propagate(row, noises[:, [at]], do, equations.downstream(moved), limits)
 
         return self._run(rows[:, None], 0, advance)[:, 0]
 
@@ -64,7 +72,7 @@ class Dynamics:
                 if each.column is None:
                     steps[at, :, place[each.name]] = step % each.period if each.period else min(step, self.last_step)
                 else:
-                    past = steps[at - each.lag] if at >= each.lag else first
-                    steps[at, :, place[each.name]] = past[:, place[each.column]]
+                    past = [(steps[at - lag] if at >= lag else first)[:, place[each.column]] for lag in each.lags]
+                    steps[at, :, place[each.name]] = np.subtract.reduce(past)
             steps[at] = advance(steps[at], at)
         return steps

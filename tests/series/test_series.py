@@ -8,6 +8,7 @@ from scipy.signal import lfilter
 
 import cgsearch
 from cgsearch.errors import UserError
+from cgsearch.reports import whatif
 from cgsearch.studies.metrics import by_lag
 from cgsearch.tables import prepare
 
@@ -177,3 +178,28 @@ def test_a_simulated_series_is_recovered_lag_by_lag():
     assert (
         by_lag(result.graph, late, truth, data.attrs["lagged"]) == {"lagged_shd": 2 * len(lagged)} != {"lagged_shd": 0}
     )
+
+
+def test_a_walk_that_follows_the_changes_of_another_is_found():
+    steps = noise(600)
+    assert between(cgsearch.learn(dated(steps.assign(b=steps.b + steps.a.shift(2, fill_value=0)).cumsum()))) == {
+        ("a", "b", 2)
+    }
+
+
+def test_a_skewed_series_does_not_explode_when_run_forward():
+    data = dated(np.exp(delays()))
+    rows = cgsearch.learn(data).model.sample(500)
+    assert (rows.max() < 2 * data[[*"xyz"]].max()).all()
+    assert rows.x.median() == pytest.approx(1, abs=0.5)
+
+
+def test_the_check_finds_errors_that_follow_each_other():
+    assert not learnt().check.failures
+    check = cgsearch.learn(dated(noise().assign(a=lfilter([1], [1, 0, -0.7], noise().a))), lags=1).check
+    assert [(failure.node, failure.depends_on) for failure in check.failures] == [("a", "its earlier errors")]
+
+
+def test_a_what_if_is_given_step_by_step():
+    means = whatif.compare(learnt().model, {"x": 2}, 0).query("column == 'y'").set_index("step").change
+    np.testing.assert_allclose(means[[0, 1, 2, 24]], [0, 0, 1.4, 2.8], atol=0.4)

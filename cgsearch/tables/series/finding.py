@@ -158,13 +158,14 @@ def _as_series(reading: _Reading, columns: Sequence[Column], options: TableOptio
     if not (options.time or options.lags is not None or _is_series(reading, moving, order, later)):
         return None
     memory = find_memory(np.column_stack([carried[c.name] for c in moving]), timeline, steps.seasons)
-    longest = max((lag for _, lag in memory.lagged), default=0) if options.lags is None else options.lags
+    longest = max((lag for _, lag, _ in memory.lagged), default=0) if options.lags is None else options.lags
     usual = min(longest, USUAL_LAGS) if options.lags is None else longest
     lagged = [
-        (column.name, lag)
+        (column.name, lag, change)
         for place, column in enumerate(moving)
         for lag in range(1, min(longest, int(timeline.steps.max()) + 1) + 1)
-        if lag <= usual or (place, lag) in memory.lagged
+        for change in ([False] if column.labels else [False, True])
+        if (lag <= usual and not change) or (place, lag, change) in memory.lagged
     ]
     if not (inputs := name_inputs(lagged, memory.periods, [column.name for column in columns])):
         return None

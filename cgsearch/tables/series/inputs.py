@@ -61,6 +61,12 @@ class Input:
     column: str | None = None
     lag: int = 0
     period: float | None = None
+    change: bool = False
+    """Whether it is the column's change in that step. In a drifting column, neither of the two values shows alone."""
+
+    @property
+    def lags(self) -> tuple[int, ...]:
+        return (self.lag, self.lag + 1) if self.change else (self.lag,)
 
     def at(self, steps: Array) -> Array:
         return steps % self.period if self.period else steps
@@ -71,8 +77,10 @@ class Input:
         return tuple(map(str, range(int(self.period or 0)))) if few else ()
 
 
-def name_inputs(lagged: Sequence[tuple[str, int]], periods: Sequence[float], taken: Sequence[str]) -> list[Input]:
-    inputs = [Input(f"{column} (lag {lag})", column, lag) for column, lag in lagged]
+def name_inputs(lagged: Sequence[tuple[str, int, bool]], periods: Sequence[float], taken: Sequence[str]) -> list[Input]:
+    inputs = [
+        Input(f"{name} ({'change at ' * change}lag {lag})", name, lag, None, change) for name, lag, change in lagged
+    ]
     inputs += [Input("(time)") if p == np.inf else Input(f"(season of {p:.4g})", period=p) for p in periods]
     while {each.name for each in inputs} & {*taken}:
         inputs = [replace(each, name=f"{each.name}'") for each in inputs]
@@ -83,14 +91,15 @@ def with_inputs(table: "Table", inputs: Sequence[Input]) -> "Table":
     """The table with these inputs as further columns, on the rows whose past is known."""
     if (timeline := table.timeline) is None:
         return table
-    earlier = {lag: timeline.earlier(lag) for lag in {0, *(each.lag for each in inputs)}}
+    earlier = {lag: timeline.earlier(lag) for lag in {0, *(lag for each in inputs for lag in each.lags)}}
     rows = np.flatnonzero(np.min([*earlier.values()], axis=0) >= 0)
     if len(rows) < FEWEST_ROWS:
         raise too_small(len(rows), table.size, "The other rows lack a past. Give fewer --lags.")
     columns, levels = [*table.values[rows].T], [*table.levels]
     for each in inputs:
         node = None if each.column is None else table.names.index(each.column)
-        columns.append(each.at(timeline.steps[rows]) if node is None else table.column(node)[earlier[each.lag][rows]])
+        past = [] if node is None else [table.column(node)[earlier[lag][rows]] for lag in each.lags]
+        columns.append(np.subtract.reduce(past) if past else each.at(timeline.steps[rows]))
         levels.append(each.levels if node is None else table.levels[node])
     values = np.array(columns, float).T
     values.setflags(write=False)

@@ -18,12 +18,13 @@ from cgsearch.tables.series.seasons import SURE, choose_periods, find_peaks, une
 MOST_ROWS = 5000
 LONGEST_LAG = 12
 MOST_LAGGED = 600  # columns times lags
+DRIFTING = 0.1  # the variance of a step, beside that of the column
 KEPT = 0.75  # of the rows that have a row before them, the share that must have the longest lag too
 
 
 class Memory(NamedTuple):
-    lagged: set[tuple[int, int]]
-    """The columns and lags that help to predict some column."""
+    lagged: set[tuple[int, int, bool]]
+    """The columns and lags that help to predict some column, and whether by their change."""
     periods: tuple[float, ...]
     """The seasons that do, in steps. Infinity stands for a trend."""
 
@@ -49,15 +50,18 @@ def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], g
     rows = np.random.default_rng(0).permutation(np.flatnonzero(whole[longest - 1]))[:MOST_ROWS]
     now, past = curves[0][:, rows], curves[:, :, earlier[:longest, rows]]
 
+    drifting = np.mean((now - past[0, :, 0]) ** 2, axis=1) < DRIFTING
+    changes = -np.diff(past[0], axis=1, append=past[0, :, -1:]) * drifting[:, None, None]
+    past = np.concatenate([changes[None], past])
     known = np.column_stack([np.ones(len(rows)), *([] if given is None else given[rows].T)])
     peaks = find_peaks(curves[0], timeline.steps)
-    periods, known = choose_periods(now, past[0, :, :2], timeline.steps[rows], known, seasons, peaks)
+    periods, known = choose_periods(now, past[1, :, :2], timeline.steps[rows], known, seasons, peaks)
     candidates = standardise(unexplained(past.reshape(-1, len(rows)).T, known)).T.astype(np.float32)
     # Taking out a short series' mean makes its rows correlate, by one over its length.
     nats, free = log(len(candidates) * len(now)) + SURE, max(len(rows) - known.shape[1] - 2, 1)
     least = np.sqrt(1 - np.exp(-2 * nats / free)) + 1 / (series.sizes.mean() - 1)
     chosen = {place for y in unexplained(now.T, known).T for place in _forward(y, candidates, least)}
-    lagged = {(place // longest % len(now), place % longest + 1) for place in chosen}
+    lagged = {(place // longest % len(now), place % longest + 1, place < longest * len(now)) for place in chosen}
     return Memory(lagged, periods)
 
 
