@@ -48,6 +48,7 @@ UNRELATED = {
     "trends": dated(noise() + 6 * (STEPS / 400) ** [0.5, 1, 2]),
     "weekends": dated(noise() + (STEPS % 7 > 4) * [8, 2, 1]),
     "a season off the calendar": (noise() + np.sin(STEPS / 3.7 + [0, 1, 2]) * [5, 2, 1]).assign(step=STEPS),
+    "a trend under a season": cgsearch.simulate(nodes=3, arrows=0, lags=1, trend=1, season=1, period=30).data,
     "a panel": noise().groupby(STEPS[:, 0] // 40).cumsum().assign(firm=STEPS // 40, year=1980 + STEPS % 40),
 }
 
@@ -201,5 +202,5 @@ def test_the_check_finds_errors_that_follow_each_other():
 
 
 def test_a_what_if_is_given_step_by_step():
-    means = whatif.compare(learnt().model, {"x": 2}, 0).query("column == 'y'").set_index("step").change
-    np.testing.assert_allclose(means[[0, 1, 2, 24]], [0, 0, 1.4, 2.8], atol=0.4)
+    low, high = (whatif.compare(learnt().model, {"x": x}, 0).query("column == 'y'").set_index("step") for x in (0, 1))
+    np.testing.assert_allclose((high.after - low.after)[[0, 1, 2, 24]], [0, 0, 0.7, 1.4], atol=0.25)

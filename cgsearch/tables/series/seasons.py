@@ -18,22 +18,23 @@ LONGEST_SPECTRUM = 100_000  # steps
 def choose_periods(
     now: Array, past: Array, steps: Array, known: Array, seasons: Sequence[float], peaks: Sequence[float]
 ) -> tuple[tuple[float, ...], Array]:
-    """The periods that predict some column beside its own past, and the `known` functions with their waves.
+    """The periods that predict some column, and the `known` functions with their waves.
 
     Infinity stands for a trend. The calendar's `seasons` are exact, and the spectrum's `peaks` are sharpened first.
     """
     gains, span = dict[float, float](), np.ptp(steps) + 1
 
     def gain(column: int, period: float) -> float:
-        given = np.column_stack([known, past[column].T])
+        # A column's own past mimics its trend well enough to hide it, but other columns' past would do the rest.
+        given = known if period == np.inf else np.column_stack([known, past[column].T])
         wider = np.column_stack([given, _waves(steps, period)])
         before, after = (unexplained(now[column], each).var() + 1e-9 for each in (given, wider))
         occam = (wider.shape[1] - given.shape[1]) * log(len(steps)) / 2
         return max(len(steps) - wider.shape[1], 0) / 2 * log(before / after) - occam
 
-    for period in (np.inf, *seasons, *peaks):
-        if np.any(abs(np.array([*gains])[:, None] / period - np.arange(1, HARMONICS + 1)) < period / span + 0.01):
-            continue  # a harmonic of a season that is known
+    for period in (np.inf, *seasons, *peaks, *seasons, np.inf):  # twice, since one may hide another
+        if period in gains or any(_is_harmonic(period, other, span) for other in gains):
+            continue
         best, column = max((gain(column, period), column) for column in range(len(now)))
         if period in peaks:
             nearby = [(gain(column, p), p) for p in (1 / (1 / period + np.linspace(-0.15, 0.15, 21) / span)).tolist()]
@@ -59,6 +60,10 @@ def find_peaks(columns: Array, steps: Array) -> list[float]:
     peaks = np.flatnonzero((heights > 0) & (heights == maximum_filter1d(heights, 3 * fine)))
     peaks = np.sort(sorted(peaks[peaks > 2 * fine], key=lambda peak: -heights[peak])[:MOST_PEAKS])
     return (fine * size / peaks).tolist()
+
+
+def _is_harmonic(period: float, other: float, span: int) -> bool:
+    return period < np.inf and min(abs(other / period - k) for k in range(1, HARMONICS + 1)) < period / span + 0.01
 
 
 def _waves(steps: Array, period: float) -> Array:
