@@ -74,6 +74,7 @@ def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[
     if LINK not in domain.space.marks or table.groupings or domain.rules.max_parents is not None:
         return []
     used = {*table.inputs, *(node for cause in plan.hidden for node in (cause.node, *cause.proposal.nodes))}
+    used.update(node for node, labels in enumerate(table.levels) if len(labels) > 2)  # which lie on no one scale
     among = tuple(node for node in range(table.size) if node not in used and isinstance(table.rows_of(node), slice))
     with suppress(TimeIsUp, KeyboardInterrupt):
         sample = on_sample(engine)

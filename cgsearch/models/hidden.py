@@ -16,14 +16,14 @@ from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.mechanisms.noise import fit_noise, parameter_cost
 from cgsearch.models.mechanisms.normals import Normals, even_chances
 from cgsearch.models.mechanisms.numbers import Numeric
-from cgsearch.models.workspace import Workspace
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.support.arrays import Array, standardise
 
 GRID = np.linspace(-3.5, 3.5, 43)
 CURVES = 10
 CURVE_VARIANCES = np.r_[0, np.logspace(-3, 1, 5)]
 MOST_SHAPE = 8  # parameters of the distribution of h, which has one for every two points that it covers
-FIRST_STEPS, ROUGH_STEPS, EXACT_STEPS = 4, 25, 6
+FIRST_STEPS, MORE_STEPS, EXACT_STEPS = 2, (5, 20), 6
 SLACK = 0.15  # nats for each row and column, which later steps may yet gain
 
 
@@ -61,15 +61,15 @@ def fit_latent(work: Workspace, families: Sequence[Family], needed: float) -> La
     starts = (first, 2), (points[hub], 2), (standardise(np.sign(first)), 50)
     logs = [-precision * (start[:, None] - GRID) ** 2 for start, precision in starts]
     state = max((_rough(points, _normalised(each)[1], FIRST_STEPS) for each in logs), key=lambda state: state.nats)
-    if state.nats - baseline + slack < needed:
-        return None
-    state = _rough(points, state.posterior, ROUGH_STEPS)
-    if state.nats - baseline + slack / 2 < needed:
-        return None
+    for steps, share in zip((*MORE_STEPS, 0), (1, 1 / 2, 1 / 3), strict=True):
+        if state.nats - baseline + share * slack < needed:
+            return None
+        state = _rough(points, state.posterior, steps) if steps else state
     nats, posterior, curves = _exact(points, bounds, state)
     return Latent(nats - apart.sum(), posterior, points - curves @ posterior.T)
 
 
+@cached
 def _errors(work: Workspace, family: Family) -> tuple[Array, Array, float, float]:
     """Their bounds and one point within each, at unit variance; and their own evidence, as intervals and as points."""
     mechanism, rows = fit_mechanism(work, family).mechanism, work.table.values
@@ -107,6 +107,7 @@ def _rough(points: Array, posterior: Array, steps: int) -> _State:
 def _exact(points: Array, bounds: Array, state: _State) -> _State:
     """EM on the intervals' own chances. Each noise takes its shape from one draw of h for each row."""
     best, (_, posterior, curves) = state._replace(nats=-np.inf), state
+    distinct = [np.unique(cells.sum(axis=0), return_index=True, return_inverse=True) for cells in bounds]
     for step in range(EXACT_STEPS):
         counts, drawn = (
             posterior.sum(axis=0, dtype=float),
@@ -114,14 +115,12 @@ def _exact(points: Array, bounds: Array, state: _State) -> _State:
         )
         prior, cost = _prior(counts)
         logs, expected, variances = prior + np.zeros(posterior.shape), [], []
-        for column, cells, curve in zip(points, bounds, curves, strict=True):
+        for column, cells, curve, (_, firsts, same) in zip(points, bounds, curves, distinct, strict=True):
             fit = fit_noise(column - curve[drawn], cells - curve[drawn])
-            normals = Normals.between(fit.noise(cells[..., None] - curve))
-            logs += np.log(normals.masses)
+            normals = Normals.between(fit.noise(cells[:, firsts, None] - curve))
+            logs += np.log(normals.masses)[same]
             cost += fit.normals.log_likelihood - fit.nats
-            expected.append(
-                curve + fit.noise.inverse(normals.means).astype(np.float32) if normals.wide else column[:, None]
-            )
+            expected.append((curve + fit.noise.inverse(normals.means))[same] if normals.wide else column[:, None])
             variances.append(fit.errors.var() + 1e-4)
         likelihood, posterior = _normalised(logs)
         sums = np.array([(values * posterior).sum(axis=0) for values in expected])

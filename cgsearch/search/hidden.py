@@ -9,6 +9,7 @@ import numpy as np
 
 from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Family, Move, Nodes, Structure
 from cgsearch.models.hidden import Latent, fit_latent
+from cgsearch.models.regressors.basis import coarse_basis
 from cgsearch.models.workspace import Workspace
 from cgsearch.scores import screening
 from cgsearch.scores.base import DECISIVE
@@ -18,9 +19,11 @@ from cgsearch.search.strategies.climb import ascend
 from cgsearch.search.strategies.kicks import kicks
 from cgsearch.search.strategies.repair import repair
 from cgsearch.search.strategies.rivals import log_odds
+from cgsearch.support.arrays import Array
 
 FEWEST = 3  # columns; behind two, a hidden cause is a link
 WITHIN_REACH = 3.0  # margins
+LEAKY = 0.03  # nats a cell, at which a first principal component shows that a fit would be in vain
 MOST_KICKED = 6  # columns
 
 
@@ -49,7 +52,9 @@ def propose(
     Early on, while the graph is rough, only the sets that would make a search slow are tried.
     """
     found, taken, clusters = [], set[int](), set(_clusters(work, among))
-    for nodes in sorted(clusters | set(_cliques(graph, among)), key=lambda nodes: (-len(nodes), nodes)):
+    for nodes in sorted(
+        clusters.union(() if early else _cliques(graph, among)), key=lambda nodes: (-len(nodes), nodes)
+    ):
         pairs = list(combinations(nodes, 2))
         inside = [Move(a, b, NO_EDGE) for a, b in pairs if graph.marks(a, b)]
         if len(inside) < len(nodes) + (1 if early else -1) or not taken.isdisjoint(nodes):
@@ -75,15 +80,26 @@ def _beside_parents(
 
 def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structure, nodes: Nodes) -> Proposal | None:
     """The columns reach all others through the hidden cause alone. It must beat the best graph on just themselves."""
-    size, empty = graph.size, Structure.of(graph.size)
+    size, empty, others = (
+        graph.size,
+        Structure.of(graph.size),
+        [node for node in range(graph.size) if node not in nodes],
+    )
+
+    def leak(residuals: Array) -> float:
+        """What other columns still predict of each one, which the hidden cause has failed to pass on."""
+        gains = screening.gains_by_column(work, residuals)[:, others] - score.full_price(work, nodes[0])
+        return float(gains.max(axis=1).clip(0).sum())
+
+    lines = np.array([coarse_basis(work, node)[0] for node in nodes], float)
+    axis = np.linalg.eigh(lines @ lines.T)[1][:, -1]
+    if leak(lines - np.outer(axis, axis @ lines)) > LEAKY * lines.size:
+        return None
     own = [Move(a, b, marks) for a, b in combinations(nodes, 2) if (marks := graph.marks(a, b))]
     proposal, latent = _weigh(engine, work, score, empty, nodes, reached := engine.gains([(empty, own)])[0])
     if not (proposal and latent):
         return None
-    others = [node for node in range(size) if node not in nodes]
-    # What other columns still predict of each one, the hidden cause has failed to pass on.
-    leaks = screening.gains_by_column(work, latent.residuals)[:, others] - score.full_price(work, nodes[0])
-    gain = proposal.gain - float(leaks.max(axis=1).clip(0).sum())
+    gain = proposal.gain - leak(latent.residuals)
     if gain < -WITHIN_REACH * proposal.margin:
         return None
     rules = replace(engine.domain.rules, required={}).narrowed(
