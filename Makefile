@@ -45,7 +45,7 @@ run-experiments = for name in $(1); do $(BIN)/cgsearch run experiments/$$name.ya
 peers: $(PEERS)
 
 bench: .venv/.installed $(PEERS)
-	$(call run-experiments,peers calibration broken mixed strategies regimes effects)
+	$(call run-experiments,peers calibration broken blanks mixed strategies regimes effects)
 	$(MAKE) tables
 
 bench-public: .venv/.installed $(PEERS)
