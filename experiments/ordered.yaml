@@ -31,6 +31,7 @@ data:
     tiers: [[modelyear, origin], "*", [acceleration, mpg]]
   - name: forest fires
     file: $CGSEARCH_DATA/cmu/algerian-forest-fires/algerian-forest-fires.mixed.maximum.2.txt
+    time: none  # it is a daily series, and its clock would leave the first tier
     tiers: [[Region, day, month], [Temperature, RH, Ws, Rain], [FFMC, DMC, DC], [ISI, BUI], [FWI]]
   - name: yachts
     file: $CGSEARCH_DATA/cmu/yacht-hydrodynamics/yacht.hydrodynamics.continuous.txt
