@@ -18,5 +18,5 @@ methods:
     depends: peers/effects.txt
     only: curves
 
-seeds: {first: 1000, count: 20}
+seeds: {first: 1000, count: 12}
 metrics: [effect_error, effect_covered, effect_width]
