@@ -49,7 +49,7 @@ bench: .venv/.installed $(PEERS)
 	$(MAKE) tables
 
 bench-public: .venv/.installed $(PEERS)
-	$(call run-experiments,public ordered paper widths pairs pairs-grid)
+	$(call run-experiments,public effects-public ordered paper widths pairs pairs-grid)
 	$(MAKE) tables
 
 bench-networks: .venv/.installed .peers/miic/.installed .peers/flop/.installed build/networks/.sampled

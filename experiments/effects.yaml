@@ -18,5 +18,5 @@ methods:
     depends: peers/effects.txt
     only: curves
 
-seeds: {first: 1000, count: 12}
+seeds: {first: 2000, count: 15}
 metrics: [effect_error, effect_covered, effect_width]

@@ -16,7 +16,7 @@ from cgsearch.errors import UserError
 from cgsearch.graphs.structure import Nodes
 from cgsearch.inference.effects.question import Estimate, Question
 from cgsearch.models.mechanisms.logistic import fit_logistic
-from cgsearch.models.regressors.basis import basis
+from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis
 from cgsearch.models.regressors.solving import Solver
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
@@ -25,7 +25,7 @@ FOLDS = 10
 RARE = 0.01  # a smaller chance of a value counts as none, and weighs no more than this one
 FEWEST = 5  # rows of a category, outside each fold
 CURVE_FUNCTIONS = 6  # of each number, in the chances of a category
-MOST_RIDGE = 3.0  # in the weights of a dose, so that they undo the shrinkage of m
+MOST_RIDGE = 30.0  # in the weights of a dose, so that they allow for what m has shrunk away
 
 
 class _Nuisance(NamedTuple):
@@ -38,6 +38,8 @@ class _Nuisance(NamedTuple):
     unmatched: Array
     leverage: Array
     """For each row, how far an error in it would move the effect: its α, or for a dose that of a straight line."""
+    doubt: Array
+    """The prior variance of what the weights leave unbalanced, which grows where the rows do not overlap."""
 
 
 def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
@@ -50,7 +52,9 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
         seen = ~(table.filled[:, question.treatment] | table.filled[:, question.outcome])
     fits = [fit(work, question, given, folds != fold, seen) for fold in np.unique(folds)]
     places = folds.argsort(kind="stable").argsort()
-    means, errors, weights, unmatched, leverage = (np.hstack(parts)[..., places] for parts in zip(*fits, strict=True))
+    means, errors, weights, unmatched, leverage, doubt = (
+        np.hstack(parts)[..., places] for parts in zip(*fits, strict=True)
+    )
     if not weights[:2].any(axis=1).all():
         raise UserError("The control lacks one of the treatment's two values. Leave out --regime to pool the rows.")
     target, weights = question.target(table.values), weights / (weights.sum(axis=1, keepdims=True) + 1e-300)
@@ -58,6 +62,7 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     effects = means @ target + weights @ errors
     influence = (means - effects[:, None]) * target + weights * errors
     spread = np.max([standard_errors(influence, codes) for codes in units], axis=0)
+    spread = np.sqrt(spread**2 + doubt.mean(axis=1))
     spread /= np.sqrt(min((table.share_seen(node) for node in given), default=1))  # a filled cell is only a guess
     # To explain the share r of both, a confounder biases it by up to r √(E α² E e² / (1 - r)) (Cinelli and Hazlett).
     ratio = effects[1] ** 2 / (np.mean(leverage[seen] ** 2) * np.mean(errors[seen] ** 2) + 1e-300)
@@ -109,7 +114,7 @@ def _categories(work: Workspace, question: Question, given: Nodes, learn: Array,
         odds[place] *= chances(np.array([arm & seen, arm & ~seen]))[0]
     weights = has[:, ~learn] * question.in_control(held) / np.maximum(odds, RARE)
     leverage = (weights[1] - weights[0]) / (has[1].mean() if among_treated else 1)
-    return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage)
+    return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage, 0 * means)
 
 
 def _doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> _Nuisance:
@@ -123,12 +128,22 @@ def _doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen
     at = np.concatenate([part.mixing @ part.source(moved) for part in fit.parts]).reshape(-1, len(values), len(held))
     means = fit.level + np.tensordot(fit.ridge.weights, at, 1)
     errors = table.column(outcome)[~learn] - fit.level - fit.ridge.weights @ features[:, ~learn]
+
+    # The dose may act differently in different rows, however little of that m has found.
+    own, control = features[: min(COARSE_FUNCTIONS, len(fit.parts[0].values))], question.in_control(held) + 1e-9
+    others = np.concatenate([np.empty((0, table.rows)), *(coarse_basis(work, node) for node in given)])
+    scales = own.std(axis=1, keepdims=True)
+    products = np.einsum("in,jn->ijn", own / scales, others).reshape(-1, table.rows)
+    wanted = np.einsum("iv,j->ijv", at[: len(own), :, 0] / scales, np.average(others[:, ~learn], 1, control))
+    features, wanted = np.vstack([features, products]), np.vstack([np.average(at, 2, control), *wanted])
+    ridges = np.r_[np.minimum(fit.ridge.ridges, MOST_RIDGE), np.full(len(products), MOST_RIDGE)]
     features -= (centre := features[:, seen].mean(axis=1, keepdims=True))
-    gram = features[:, seen] @ features[:, seen].T + np.diag(np.minimum(fit.ridge.ridges, MOST_RIDGE))
-    shifts = np.average(at, axis=2, weights=question.in_control(held) + 1e-9) - centre
-    weights = seen[~learn] * (1 + seen.sum() * np.linalg.solve(gram, shifts).T @ features[:, ~learn])
+    gram = features[:, seen] @ features[:, seen].T + np.diag(ridges)
+    pulls = np.linalg.solve(gram, wanted - centre)
+    weights = seen[~learn] * (1 + seen.sum() * pulls.T @ features[:, ~learn])
+    doubt = np.outer(fit.ridge.variance * ridges @ (pulls - pulls[:, :1]) ** 2, np.ones(len(held)))
 
     dose = Solver(work, given, rows).solve(table.column(treatment)[rows])
     left, gaps = table.column(treatment)[rows] - dose.fitted, values[:, None] - dose.function(held)
     leverage = np.full(len(held), (values[1] - values[0]) / (left.std() + 1e-100))
-    return _Nuisance(means, errors, weights, (gaps < left.min()) | (gaps > left.max()), leverage)
+    return _Nuisance(means, errors, weights, (gaps < left.min()) | (gaps > left.max()), leverage, doubt)
