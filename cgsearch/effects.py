@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from math import inf, nan
 from time import monotonic
 from typing import Any
@@ -23,7 +24,7 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.planning import Plan, plan_search
 from cgsearch.reports.answers import Effect, Response
 from cgsearch.search.stopping import run_strategy
-from cgsearch.searching import open_engine
+from cgsearch.searching import hidden_causes, open_engine
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared
 
@@ -99,11 +100,14 @@ def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outc
         rules = domain.rules.narrowed(domain.size, forbidden, required)
         if not (asked := replace(domain, rules=rules)).contains(asked.start()):
             break
-        search = open_engine(replace(plan, domain=asked), settings, deadline)
-        with ray_session(settings.ray, settings.workers), search as (engine, _):
+        search = open_engine(plan := replace(plan, domain=asked), settings, deadline)
+        with ray_session(settings.ray, settings.workers), search as (engine, worker):
             if not (run_strategy(plan.strategy, engine) and plan.filled):
                 raise UserError("The search was stopped before it had a graph. Allow more time, or give a graph.")
             graphs = probable_graphs(engine, treatment, outcome, bows=settings.space is None)
+            causes = hidden_causes(plan, engine, worker)
+        links = [Move(a, b, LINK) for cause in causes for a, b in combinations(cause.nodes, 2)]
+        graphs = [(against, graph.apply(*links)) for against, graph in graphs]
         if outcome not in reach([treatment], graphs[0][1].parents):
             break
     return graphs

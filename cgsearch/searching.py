@@ -61,6 +61,11 @@ def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tup
         yield Engine(plan.problem, plan.domain, executor, deadline, on_batch), worker
 
 
+def hidden_causes(plan: Plan, engine: Engine, worker: Worker) -> list[Proposal]:
+    """Those that beat the edges of a finished search."""
+    return _winners(_proposals(plan, engine, worker, early=False) or [])
+
+
 def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[Proposal] | None:
     """None if the run was stopped. A hidden cause needs links, independent rows, and no limit on parents."""
     score, table, domain = plan.problem.score, plan.problem.table, plan.domain

@@ -90,7 +90,7 @@ class Effect(Entry):
             how = f"{self.method}{'s' * (len(self.through) > 1)} {listed(self.through)}"
             yield f"A hidden cause moves both, so this rests on the graph's fitted model and the {how}."
         elif self.adjusted_for:
-            yield f"Adjusted for all that {x} does not affect, as any may be a confounder: {listed(self.adjusted_for)}."
+            yield f"Adjusted for what {x} does not affect, as any of it may confound: {listed(self.adjusted_for)}."
         else:
             yield f"Adjusted for nothing, as every other column may come after {x}."
         yield f"The interval is a 95% one. It assumes that {y} does not cause {x}" + (

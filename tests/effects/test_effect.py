@@ -87,6 +87,20 @@ def test_a_bow_is_found_though_no_chain_graph_has_one():
     assert answer.estimate == pytest.approx(4 * np.tanh(1), abs=0.4)  # adjusting gives 2 more
 
 
+def test_a_hidden_factor_behind_many_columns_is_not_taken_for_an_effect():
+    rng = np.random.default_rng(0)
+    kind = np.array([[-3, 0, 3, 0], [0, 3, -3, 2], [3, -3, 0, 5]])[rng.integers(3, size=600)]
+    answer = cgsearch.effect(pd.DataFrame(kind + rng.normal(size=(600, 4)), columns=list("tyab")), "t", "y")
+    assert answer.method == "none"
+
+
+def test_of_many_columns_the_telling_ones_are_adjusted_for():
+    spare = pd.DataFrame(np.random.default_rng(5).normal(size=(500, 60))).add_prefix("a")
+    answer = cgsearch.effect(trial(0).join(spare), "t", "y", graph=GRAPH)
+    assert answer.adjusted_for[:2] == ["z", "w"] and len(answer.adjusted_for) == 40
+    assert covers(answer, 1)
+
+
 def test_a_bare_bow_cannot_be_told():
     answer = cgsearch.effect(confounded(0)[["t", "y"]], "t", "y", graph="t -> y; t -- y")
     assert isnan(answer.estimate) and (answer.low, answer.high) == (-inf, inf)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Move, Structure, reach
+from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Move, Nodes, Structure, reach
 from cgsearch.inference.effects.adjusting import adjust, adjust_later
 from cgsearch.inference.effects.modelling import simulate_effect
 from cgsearch.inference.effects.question import Estimate, Question
@@ -16,6 +16,7 @@ from cgsearch.inference.effects.routes import Route, find_route, with_arrow
 from cgsearch.inference.shifts import find_shifts
 from cgsearch.models.joint import is_coarse
 from cgsearch.models.workspace import Workspace
+from cgsearch.scores.screening import closeness
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.rivals import DECIDED, contest, log_odds
 from cgsearch.tables.table import Table
@@ -23,6 +24,7 @@ from cgsearch.tables.table import Table
 PROBABLE = log(DECIDED / (1 - DECIDED))  # the log odds against a graph, at most
 MOST_READINGS = 6
 MOST_STEPS = 8
+MOST_ADJUSTED = 40  # beside those that the graph needs
 
 Graphs = list[tuple[float, Structure]]
 """Each with the log odds against it, the most probable first."""
@@ -70,6 +72,7 @@ def read_graphs(work: Workspace, question: Question, graphs: Graphs, later: Coll
     for route in (list(found) if bow else plain or adjusted or list(found))[:MOST_READINGS]:
         (against, graph), estimate, steps = found[route], None, tuple[Estimate, ...]()
         if route.kind == "adjustment":
+            route = route._replace(nodes=_most_telling(work, graph, question, route.nodes))
             estimate = adjust(usual := _like_control(work, graph, treatment, outcome), question, route.nodes)
             steps = tuple(adjust_later(usual, question, route.nodes, step) for step in _steps(usual.table))
         elif route.nodes and _joint_fit_serves(work, graph, treatment, outcome):
@@ -102,6 +105,16 @@ def _like_control(work: Workspace, graph: Structure, treatment: int, outcome: in
     if not (regime := work.table.regime) or not (codes := [c for node in between for c in shifts.get(node, ())]):
         return work
     return Workspace(work.table.take(~np.isin(work.table.column(regime.node), codes)), work.regressor, work.seed)
+
+
+def _most_telling(work: Workspace, graph: Structure, question: Question, given: Nodes) -> Nodes:
+    """Of too many columns, those that fix the treatment's linked errors, and those closest to it or the outcome."""
+    if len(given) <= MOST_ADJUSTED:
+        return given
+    linked = reach([question.treatment], graph.neighbours)
+    needed = linked.union(*(graph.parents[node] for node in linked)).intersection(given)
+    nearness = closeness(work)[[question.treatment, question.outcome]].max(axis=0)
+    return tuple(sorted(needed.union(sorted(given, key=lambda node: -nearness[node])[:MOST_ADJUSTED])))
 
 
 def _steps(table: Table) -> range:
