@@ -22,7 +22,7 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 
 FOLDS = 10
-RARE = 0.01  # a smaller chance of a value counts as none, and weighs no more than this one
+RARE = 0.01  # a smaller chance of a value counts as none
 FEWEST = 5  # rows of a category, outside each fold
 CURVE_FUNCTIONS = 6  # of each number, in the chances of a category
 MOST_RIDGE = 30.0  # in the weights of a dose, so that they allow for what m has shrunk away
@@ -112,7 +112,8 @@ def _categories(work: Workspace, question: Question, given: Nodes, learn: Array,
     odds = odds / odds[1] if among_treated else odds
     for place, arm in enumerate(() if seen.all() else arms):
         odds[place] *= chances(np.array([arm & seen, arm & ~seen]))[0]
-    weights = has[:, ~learn] * question.in_control(held) / np.maximum(odds, RARE)
+    least = 5 / (np.sqrt(table.rows) * np.log(table.rows))  # so that no few rows decide (Gruber et al. 2022)
+    weights = has[:, ~learn] * question.in_control(held) / np.maximum(odds, least)
     leverage = (weights[1] - weights[0]) / (has[1].mean() if among_treated else 1)
     return _Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage, 0 * means)
 
