@@ -12,8 +12,9 @@ from cgsearch.models.mechanisms.normals import NARROW, Normals
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import Stored
 
-BINS, MARGIN = 160, 4.5  # and how many at each end lie past the errors
+BINS, MARGIN = 160, 3.5  # and how many at each end lie past the errors
 BANDWIDTHS = np.array([1.0, 1.6, 2.5, 4.0, 6.3, 10.0])  # in bins
+SHRUNK = 0.6  # the share of a free parameter's Occam factor that a smoothed one pays
 FEWEST_ROWS = 20  # for a kernel density
 MOST_STEPS = 8
 SLOPE_BANDWIDTH = 2  # the index of the narrowest that smooths a density enough to take its slope
@@ -128,7 +129,7 @@ def _kernel_density(errors: Array) -> _Density | None:
     kernels, own = _kernels()
     smoothed = (kernels @ counts).reshape(-1, BINS) + np.float32(1 / BINS)
     fits, held_out = np.log([smoothed, np.maximum(smoothed - own, 1 / BINS)]).astype(float) @ counts
-    costs = [parameter_cost(count, rows) - parameter_cost(2, rows) for count in (fits - held_out).tolist()]
+    costs = [SHRUNK * (parameter_cost(count, rows) - parameter_cost(2, rows)) for count in (fits - held_out).tolist()]
     best = int((fits - costs).argmax())
     gaussian = -rows / 2 * log(2 * pi * e * (float(scaled @ scaled) / rows - (float(scaled.sum()) / rows) ** 2))
     if fits[best] - costs[best] - rows * log((rows + 1) * step) - np.log1p(scaled * scaled).sum() / 2 < gaussian:
