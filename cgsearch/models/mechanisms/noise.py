@@ -14,7 +14,7 @@ from cgsearch.support.storing import Stored
 
 BINS, MARGIN = 160, 3.5  # and how many at each end lie past the errors
 BANDWIDTHS = np.array([1.0, 1.6, 2.5, 4.0, 6.3, 10.0])  # in bins
-SHRUNK = 0.6  # the share of a free parameter's Occam factor that a smoothed one pays
+SHRUNK = 0.8  # the share of a free parameter's Occam factor that a smoothed one pays
 FEWEST_ROWS = 20  # for a kernel density
 MOST_STEPS = 8
 SLOPE_BANDWIDTH = 2  # the index of the narrowest that smooths a density enough to take its slope

@@ -15,7 +15,7 @@ from cgsearch.support.storing import Stored
 FINEST = 0.01  # of the central half's span: no value is taken as more exact, so an exact relation has a finite score
 COMMON = 1 / 200  # the share of rows from which a value has a cell of its own
 HEAP = 1 / 50  # and from which an ordinal warp gives it a chance of its own
-FREEDOM = 20.0  # nats: the prior odds against a mechanism whose errors add only once its column is bent to a Gaussian
+FREEDOM = 30.0  # nats: the prior odds against an effect that adds to a curve only once it is bent to a Gaussian
 SKEWED = 1.0  # the skewness from which a logarithm is tried
 QUANTILES = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])  # the knots of an ordinal warp, beside the heaps' edges
 OPEN = 1e4  # standard deviations, for a cell without an end
@@ -88,6 +88,8 @@ class Target(NamedTuple):
     """Σ log unit, less the warp's own Occam factor."""
     alone: float | None = None
     """For a free warp, the evidence without parents. Its errors are Gaussian, since it has spent their shape."""
+    freedom: float = 0.0
+    """What it pays where a parent is a number. A category as an effect is as free, and pays nothing."""
 
 
 @cached
@@ -133,5 +135,8 @@ def targets(work: Workspace, node: int) -> tuple[Target, ...]:
     if noise.table is None:
         return tuple(found) if -place < len(found) else (*found, best)
     free = target(Ramp(best.warp.ramp.inverse(noise.inverse(noise.table)), noise.table), best.warp.floor)
-    alone -= FREEDOM * (-place < len(found))
-    return *found, free._replace(nats=alone - fit_noise(free.values, free.bounds, shaped=False).nats, alone=alone)
+    return *found, free._replace(
+        nats=alone - fit_noise(free.values, free.bounds, shaped=False).nats,
+        alone=alone,
+        freedom=FREEDOM * (-place < len(found)),
+    )
