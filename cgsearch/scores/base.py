@@ -80,6 +80,13 @@ class Score(Part):
         """
         return None
 
+    def sketch(self, work: Workspace, family: Family) -> Prospects | None:
+        """Optional: like `parent_prospects`, but exact for a very cheap stand-in for `family`, and all best first.
+
+        It lists the parents, and the nodes that gain as one more. The search then starts from the stand-in's best DAG.
+        """
+        return None
+
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair] | None:
         """Optional: the pairs (a, b), a < b, whose errors look dependent in this graph."""
         return None

@@ -13,7 +13,7 @@ from cgsearch.models.dependence import Linked
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace
-from cgsearch.scores import screening
+from cgsearch.scores import screening, sketches
 from cgsearch.scores.base import DECISIVE, Prospects, Score
 from cgsearch.scores.prior import HIDDEN_PRICE, Edges, edge_count_prior, flag_price, stakes
 from cgsearch.support.arrays import Array
@@ -84,6 +84,14 @@ class Evidence(Score):
         found = screening.parent_prospects(work, family, fit.scores, prices - TUNING / 2 * tabular, fit.surprises)
         regime = work.table.regime  # no parent, since each mechanism finds its own regimes
         return [prospect for prospect in found if prospect[0] != regime.node] if regime else found
+
+    def sketch(self, work: Workspace, family: Family) -> Prospects | None:
+        if (gains := sketches.toggle_gains(work, family)) is None:
+            return None
+        present = np.bincount(family.parents, minlength=len(gains)) > 0
+        gains = (gains + (self.prices(work, family.node) + log(len(gains))) * np.where(present, 1, -1)).round(6)
+        gains[family.node] = 0
+        return [(int(n), float(gains[n])) for n in (-gains).argsort(kind="stable") if present[n] or gains[n] > 0]
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair]:
         table, found = work.table, set[Pair]()

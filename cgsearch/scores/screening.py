@@ -47,7 +47,7 @@ def parent_prospects(
     change of scale) and e times each parent (an interaction). A category's `surprises` take the place of e and e².
     """
     parents, prices = list(family.parents), prices + np.zeros(work.table.size)
-    views = [(_screen(work, level), noise) for level, noise in enumerate(scores) if noise is not None]
+    views = [(screen_of(work, level), noise) for level, noise in enumerate(scores) if noise is not None]
     gains = [_gains(*view, family, prices, None if place else surprises) for place, view in enumerate(views)]
     hopes = (np.max(gains, axis=0) + SLACK * max(len(parents) - 2, 0) - prices).round(2)
     hopes[[family.node, *parents]] = 0
@@ -130,7 +130,7 @@ def link_prospects(errors: Array, prices: Array | float) -> list[Pair]:
 
 def gains_by_column(work: Workspace, errors: Array) -> Array:
     """For each row of `errors` and each column, the nats beyond chance with which the column predicts it."""
-    functions, _, chance, scale = _screen(work, 0)
+    functions, _, chance, scale = screen_of(work, 0)
     products = standardise(errors[:, : functions.shape[1]].T).T.astype(np.float32) @ functions.T
     return (
         np.square(products).reshape(len(errors), -1, COARSE_FUNCTIONS).sum(axis=2) / (2 * functions.shape[1]) - chance
@@ -140,14 +140,14 @@ def gains_by_column(work: Workspace, errors: Array) -> Array:
 def closeness(work: Workspace) -> Array:
     """For each pair of columns, the larger of the multiple correlations of one with a curve in the other."""
     size = work.table.size
-    explained = np.square(_screen(work, 0).gram.reshape(size, COARSE_FUNCTIONS, size, -1)[:, 0]).sum(
+    explained = np.square(screen_of(work, 0).gram.reshape(size, COARSE_FUNCTIONS, size, -1)[:, 0]).sum(
         axis=-1, dtype=float
     )
     return np.sqrt(np.maximum(explained, explained.T)).round(5)
 
 
 @cached
-def _screen(work: Workspace, level: int) -> _Screen:
+def screen_of(work: Workspace, level: int) -> _Screen:
     table = work.table
     rows = table.rows if level else max(FEWEST_ROWS, MOST_CELLS // table.size)
     functions = np.concatenate([coarse_basis(work, node)[:, :rows] for node in range(table.size)])

@@ -84,6 +84,10 @@ class Engine:
         known = self._ask("parent_prospects", families)
         return [known[family] for family in families]
 
+    def sketch(self, family: Family) -> Prospects | None:
+        """See `Score.sketch`."""
+        return self._ask("sketch", [family])[family]
+
     def link_prospects(self, graph: Structure) -> list[Pair] | None:
         """See `Score.link_prospects`."""
         return self._ask("link_prospects", [graph])[graph]

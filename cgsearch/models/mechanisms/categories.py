@@ -19,6 +19,7 @@ from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array, joint_codes
 from cgsearch.support.storing import Stored
+from cgsearch.tables.table import Rows, Table
 
 MOST_CLASSES = 12  # in a regression, rarer categories share their weights
 WEIGHTS_PER_PARENT = 48  # of its curve, and of a surface, shared among the classes
@@ -86,10 +87,7 @@ def fit_categories(work: Workspace, family: Family) -> Fitted:
     rows = np.arange(table.rows)[design.rows]
     codes, levels = table.column(node)[rows].astype(np.intp), len(table.levels[node])
     tabular = all(table.levels[parent] for parent in parents) and not design.groupings
-    places = np.zeros(len(rows), np.intp) if tabular else np.arange(len(rows))
-    for parent in parents if tabular else ():
-        places = places * len(table.levels[parent]) + table.column(parent)[rows].astype(np.intp)
-        places = ((np.bincount(places) > 0).cumsum() - 1)[places]
+    places = cases_of(table, parents, design.rows) if tabular else np.arange(len(rows))
     firsts = np.empty(places.max() + 1, np.intp)
     firsts[places] = rows
     cases = _Cases(
@@ -112,6 +110,15 @@ def fit_categories(work: Workspace, family: Family) -> Fitted:
     surprises = _surprises(own.chances[:, places], codes) if levels > 2 and len(rows) == table.rows else None
     bounds = normals.bounds.astype(np.float32)[:, same]
     return Fitted(own.nats, Categorical(node, best.logits), bounds, sharpness, scores, not tabular, surprises=surprises)
+
+
+def cases_of(table: Table, nodes: Nodes, rows: Rows) -> Array:
+    """For each of these rows, the rank of its categories among the combinations that occur."""
+    places = np.zeros(len(table.values[rows, 0]), np.intp)
+    for node in nodes:
+        places = places * len(table.levels[node]) + table.column(node)[rows].astype(np.intp)
+        places = ((np.bincount(places) > 0).cumsum() - 1)[places]
+    return places
 
 
 def _table(work: Workspace, parents: Nodes, cases: _Cases) -> _Model:

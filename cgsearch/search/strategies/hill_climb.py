@@ -10,6 +10,7 @@ from cgsearch.search.ranking import DIGITS
 from cgsearch.search.strategies.base import Strategy
 from cgsearch.search.strategies.climb import LEAST_GAIN, ascend
 from cgsearch.search.strategies.kicks import Kick, kicks
+from cgsearch.search.strategies.orders import sketched
 from cgsearch.search.strategies.projection import project
 from cgsearch.search.strategies.repair import repair
 from cgsearch.search.strategies.rivals import contest
@@ -34,7 +35,7 @@ class HillClimb(Strategy):
             ascend(engine, engine.domain, engine.domain.start())
             return
         failed: set[Hashable] = set()
-        if (sample := on_sample(engine)) is not engine:
+        if (sample := on_sample(engine)) is not engine and not sketched(engine):
             graph = _summit(engine, self._best_summit(sample, set()), failed)
         else:
             graph = self._best_summit(engine, failed)
@@ -53,14 +54,15 @@ class HillClimb(Strategy):
 
 
 def on_sample(engine: Engine) -> Engine:
+    sketched(engine)  # on all the rows
     return engine.sample(SAMPLE_ROWS) if engine.rows > 2 * SAMPLE_ROWS else engine
 
 
 def first_climb(engine: Engine) -> Structure:
-    """The plain ascent in the first stage. The engine keeps the outcome."""
+    """The plain ascent in the first stage, from the sketch if there is one. The engine keeps the outcome."""
     if (key := (first_climb, engine.rows)) not in engine.findings:
         first = [*engine.domain.stages(), engine.domain][0]
-        engine.findings[key] = ascend(engine, first, first.start())
+        engine.findings[key] = ascend(engine, first, project(engine, first, sketched(engine) or first.start()))
     return engine.findings[key]
 
 

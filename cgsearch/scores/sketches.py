@@ -1,0 +1,90 @@
+"""Stand-ins for a family's term that are cheap enough to search orders with: tables of counts, and straight lines."""
+
+from math import log, prod
+
+import numpy as np
+from scipy.special import gammaln
+
+from cgsearch.graphs.structure import Family, Nodes
+from cgsearch.models.mechanisms.categories import PRIOR_ROWS, cases_of
+from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, coarse_basis
+from cgsearch.models.regressors.ridge import TUNING
+from cgsearch.models.workspace import Workspace, cached
+from cgsearch.scores.screening import screen_of
+from cgsearch.support.arrays import Array
+
+MOST_COLUMNS, MOST_CELLS = 200, 1_000_000
+MOST_BEND = 0.01  # what curves explain of the columns, as a share of what lines do
+
+
+def toggle_gains(work: Workspace, family: Family) -> Array | None:
+    """For each column, the nats gained by adding it as a parent or, if it is one, by dropping it.
+
+    None unless the rows are all alike, and the columns are all categories or all numbers that go together in lines.
+    """
+    table = work.table
+    if table.size > MOST_COLUMNS or table.groupings or table.regime or table.weights is not None:
+        return None
+    if all(table.levels):
+        return _by_counts(work, family)
+    return _by_lines(work, family) if not any(table.levels) and _is_straight(work) else None
+
+
+def _by_counts(work: Workspace, family: Family) -> Array:
+    """BDeu is F(parents and node) - F(parents), for F as in `_joint`."""
+    node, parents = family
+
+    def bdeu(parents: Nodes, extended: bool) -> Array:
+        return _joint(work, tuple(sorted([*parents, node])), extended) - _joint(work, parents, extended)
+
+    gains = bdeu(parents, True)
+    for parent in parents:
+        [gains[parent]] = bdeu(tuple(other for other in parents if other != parent), False)
+    return gains - bdeu(parents, False)
+
+
+@cached
+def _joint(work: Workspace, nodes: Nodes, extended: bool) -> Array:
+    """F = Σ log Γ(α + count) - log Γ(α) over the cells of the nodes' table; if `extended`, with each column in turn."""
+    cells, widths = _cells(work) if extended else (_cells(work)[0][:1] * 0, np.ones(1, int))
+    cases = cases_of(work.table, nodes, slice(cells.shape[1]))
+    counts = np.bincount((cells + cases * widths.sum()).ravel())
+    seen = np.flatnonzero(counts)
+    columns = np.arange(len(widths)).repeat(widths)[seen % widths.sum()]
+    priors = PRIOR_ROWS / prod(float(len(work.table.levels[node])) for node in nodes) / widths
+    return np.bincount(columns, gammaln(priors[columns] + counts[seen]) - gammaln(priors)[columns])
+
+
+@cached
+def _cells(work: Workspace) -> tuple[Array, Array]:
+    """The first rows' categories, numbered through all the columns, and how many each column has."""
+    widths = np.array(list(map(len, work.table.levels)))
+    codes = work.table.values[: MOST_CELLS // len(widths)].T.astype(np.intp, order="C")
+    return codes + (widths.cumsum() - widths)[:, None], widths
+
+
+def _by_lines(work: Workspace, family: Family) -> Array:
+    """A slope gains -n/2 log(1 - r²), for r the partial correlation, and costs what BIC and its prior variance do."""
+    (node, parents), rows = family, work.table.rows
+    given, lines = list(parents), _correlations(work)
+    inverse = np.linalg.inv(lines[given][:, given])
+    slopes = inverse @ lines[given]
+    cross, left = lines[node] - lines[node, given] @ slopes, lines.diagonal() - (lines[given] * slopes).sum(axis=0)
+    cost = (log(rows) + TUNING) / 2
+    gains = -rows / 2 * np.log(np.maximum(1 - cross**2 / (left[node] * np.maximum(left, 1e-9)), 1e-9)) - cost
+    gains[given] = cost - rows / 2 * np.log1p(slopes[:, node] ** 2 / (inverse.diagonal() * left[node]))
+    return gains
+
+
+@cached
+def _correlations(work: Workspace) -> Array:
+    lines = np.array([coarse_basis(work, node)[0] for node in range(work.table.size)], float)
+    return lines @ lines.T / work.table.rows + 1e-5 * np.eye(len(lines))
+
+
+@cached
+def _is_straight(work: Workspace) -> bool:
+    screen, size = screen_of(work, 0), work.table.size
+    excess = np.square(screen.gram[::COARSE_FUNCTIONS], dtype=float).reshape(size, size, -1)
+    excess = (excess - 1 / screen.functions.shape[1])[~np.eye(size, dtype=bool)].sum(axis=0)
+    return bool(excess[1:].sum() < MOST_BEND * excess[0])
