@@ -73,8 +73,13 @@ def propose(
 def _beside_parents(
     engine: Engine, work: Workspace, score: Evidence, graph: Structure, nodes: Nodes, inside: list[Move]
 ) -> Proposal | None:
-    """The columns keep their parents from outside the set."""
-    bare, [loss] = graph.apply(*inside), engine.gains([(graph, inside)])
+    """The columns keep their parents from outside the set.
+
+    Their neighbours there become parents too. Else a link and the hidden cause would both be paid for one dependence.
+    """
+    outside = [(other, node) for node in nodes for other in graph.neighbours[node] if other not in nodes]
+    moves = [*inside, *(Move(*pair, graph.marks(*pair) - LINK or FORWARD) for pair in outside)]
+    bare, [loss] = graph.apply(*moves), engine.gains([(graph, moves)])
     return _weigh(engine, work, score, bare, nodes, -loss)[0]
 
 
