@@ -15,7 +15,7 @@ from cgsearch.scores.evidence import Evidence
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.search.hidden import Proposal, propose
 from cgsearch.search.progress import show_progress
-from cgsearch.search.stopping import run_strategy
+from cgsearch.search.stopping import keeping_time_back, run_strategy
 from cgsearch.search.strategies.hill_climb import HillClimb, first_climb, on_sample
 from cgsearch.search.widening import widen
 from cgsearch.settings import Settings
@@ -24,12 +24,13 @@ from cgsearch.settings import Settings
 def search(plan: Plan, settings: Settings, deadline: float) -> Result:
     """Whenever hidden causes win, early on or at the end, the search starts again with them as nodes."""
     with open_engine(plan, settings, deadline) as (engine, worker):
-        proposals, finished = _proposals(plan, engine, worker, early=True), False
-        if proposals is None:
-            engine.salvage()
-        elif not _winners(proposals) and run_strategy(plan.strategy, engine):
-            proposals = _proposals(plan, engine, worker, early=False)
-            finished = plan.filled and proposals is not None
+        with keeping_time_back(engine):
+            proposals, finished = _proposals(plan, engine, worker, early=True), False
+            if proposals is None:
+                engine.salvage()
+            elif not _winners(proposals) and run_strategy(plan.strategy, engine):
+                proposals = _proposals(plan, engine, worker, early=False)
+                finished = plan.filled and proposals is not None
         if not (winners := _winners(proposals or [])):
             record, model = conclude(engine, worker, plan.prepared, plan.record, finished, plan.hidden, proposals or [])
     if winners:

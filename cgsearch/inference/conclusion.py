@@ -3,7 +3,9 @@
 import logging
 import platform
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib.metadata import version
+from math import inf
 from typing import Any, get_args
 
 from cgsearch.execution.base import Worker
@@ -20,6 +22,7 @@ from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.search.hidden import Proposal
+from cgsearch.search.strategies.rivals import edge_evidence
 from cgsearch.search.widening import HiddenCause
 from cgsearch.tables import Prepared
 from cgsearch.tables.table import Table
@@ -39,12 +42,15 @@ def conclude(
 ) -> tuple[Record, CausalModel | None]:
     """Weigh the edges of the best graph, fit and check its model, and name it all. The engine's executor must be open.
 
-    The best graph of an unfinished search may be far from any optimum, so none of its edges is weighed or decided.
+    The best graph of an unfinished search may be far from any optimum, so its edges get their evidence at most.
     """
     problem, names = worker.problem, worker.problem.table.names
     ranking, trace, counts = list(engine.ranking.entries), list(engine.trace), engine.counts()  # of the search alone
     graph, score = ranking[0]
-    edges = [unweighed(edge, names, engine.domain.rules) for edge in graph.edges]
+    evidence = {}
+    with suppress(TimeIsUp, KeyboardInterrupt):
+        evidence = edge_evidence(engine, graph) if engine.deadline < inf else {}
+    edges = [unweighed(edge, names, engine.domain.rules, evidence.get(edge)) for edge in graph.edges]
     model, check, fits, probabilities, faint = None, None, list[NodeFit](), list[Possibility](), list[Faint]()
     shifts: Shifts = {}
     if finished:

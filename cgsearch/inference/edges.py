@@ -66,9 +66,9 @@ def possibilities(ways: Ways, names: Sequence[str]) -> list[Possibility]:
     return [Possibility(**dict(bare(edge, names)), probability=chance) for chance, edge in rated if chance > NEGLIGIBLE]
 
 
-def unweighed(edge: Move, names: Sequence[str], rules: Rules) -> Edge:
+def unweighed(edge: Move, names: Sequence[str], rules: Rules, evidence: float | None = None) -> Edge:
     supplied = bool(rules.required.get((edge.a, edge.b), 0) & edge.marks)
-    return Edge(**dict(bare(edge, names)), evidence=None, direction_evidence=None, decided=False, supplied=supplied)
+    return Edge(**dict(bare(edge, names)), evidence=evidence, direction_evidence=None, decided=False, supplied=supplied)
 
 
 def bare(edge: Move, names: Sequence[str]) -> BareEdge:

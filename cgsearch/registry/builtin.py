@@ -16,6 +16,7 @@ def cgsearch_spaces() -> Offers:
 def cgsearch_strategies() -> Offers:
     return {
         "hill-climb": "cgsearch.search.strategies.hill_climb:HillClimb",
+        "mcmc": "cgsearch.search.strategies.mcmc:Mcmc",
         "random": "cgsearch.search.strategies.random:RandomSearch",
         "exhaustive": "cgsearch.search.strategies.exhaustive:Exhaustive",
     }

@@ -1,8 +1,22 @@
 """Runs a strategy so that a time limit or Ctrl-C keeps what it has found."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
 from cgsearch.errors import UserError
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.search.strategies.base import Strategy
+
+SEARCHING = 0.9  # of the time that is left; the rest is for weighing the best graph's edges
+
+
+@contextmanager
+def keeping_time_back(engine: Engine) -> Iterator[None]:
+    deadline, now = engine.deadline, monotonic()
+    engine.deadline = now + SEARCHING * (deadline - now)
+    yield
+    engine.deadline = deadline
 
 
 def run_strategy(strategy: Strategy, engine: Engine) -> bool:

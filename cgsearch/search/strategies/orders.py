@@ -95,7 +95,11 @@ class _Orders:
 
     def _toggles(self, node: int, parents: Nodes) -> dict[int, float]:
         allow = self.engine.domain.rules.allow
-        return {other: gain for other, gain in self.engine.sketch(Family(node, parents)) or () if allow(other, node, FORWARD)}
+        return {
+            other: gain
+            for other, gain in self.engine.sketch(Family(node, parents)) or ()
+            if allow(other, node, FORWARD)
+        }
 
 
 def _total(choices: list[Choice]) -> float:

@@ -41,12 +41,16 @@ def contest(engine: Engine, graph: Structure) -> Contest:
     return engine.findings[key]
 
 
-def _contest(engine: Engine, graph: Structure) -> Contest:
-    domain = engine.domain
+def edge_evidence(engine: Engine, graph: Structure) -> dict[Move, float]:
+    """The score lost without each edge that may go."""
     removals = {edge: Move(edge.a, edge.b, graph.marks(edge.a, edge.b) - edge.marks) for edge in graph.edges}
-    removals = {edge: move for edge, move in removals.items() if domain.admits(graph, move)}
+    removals = {edge: move for edge, move in removals.items() if engine.domain.admits(graph, move)}
     gains = engine.gains([(graph, [move]) for move in removals.values()])
-    evidence = {edge: -gain for edge, gain in zip(removals, gains, strict=True)}
+    return {edge: -gain for edge, gain in zip(removals, gains, strict=True)}
+
+
+def _contest(engine: Engine, graph: Structure) -> Contest:
+    domain, evidence = engine.domain, edge_evidence(engine, graph)
     at_stake = {_pair(edge): nats for edge, nats in sorted(evidence.items(), key=lambda item: item[1])}
     misfits = engine.misfits(list(map(graph.family, range(graph.size))))
 
