@@ -16,7 +16,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-.PHONY: test-dowhy picture
+.PHONY: test-dowhy picture transcripts
 
 test-dowhy:  # in an environment of its own, since DoWhy holds SciPy back
 	$(PYTHON) -m venv build/dowhy
@@ -25,6 +25,9 @@ test-dowhy:  # in an environment of its own, since DoWhy holds SciPy back
 
 picture: .venv/.installed
 	$(BIN)/cgsearch learn examples/orchard.csv --out docs/example.svg
+
+transcripts: .venv/.installed-dev picture
+	REFRESH_TRANSCRIPTS=1 $(BIN)/pytest tests/docs -k examples_run
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -38,6 +38,8 @@ class Plan:
     """The settings as JSON data, with the knowledge written out."""
     filled: bool
     """Whether there was time to fill the blanks. If not, the search cannot finish, and its answers are not kept."""
+    name: str = ""
+    """That of the data's file."""
     hidden: tuple[HiddenCause, ...] = ()
     """Those that have won so far, and are now columns of the problem."""
 
@@ -57,9 +59,9 @@ def plan_search(data: Any, settings: Settings, deadline: float = inf) -> Plan:
     parts.strategy.check(domain)
     problem, filled = _pose(prepared.table, settings, deadline, settings.checkpoint)
     prepared = announce(prepared, problem, knowledge.notices(prepared))
-    return Plan(
-        prepared, problem, domain, parts.strategy, settings.record() | {"knowledge": knowledge.record()}, filled
-    )
+    record = settings.record() | {"knowledge": knowledge.record()}
+    name = printable(Path(data).name) if isinstance(data, str | Path) else ""
+    return Plan(prepared, problem, domain, parts.strategy, record, filled, name)
 
 
 def pose(table: Table, settings: Settings) -> Problem:

@@ -8,6 +8,7 @@ from cgsearch.graphs.named import Graph
 from cgsearch.inference.next_experiment import Proposal, next_experiment
 from cgsearch.inference.record import Bootstrap, Check, Kind, Record, read_record
 from cgsearch.reports import dagitty, exports, saving
+from cgsearch.reports.focus import Focus
 from cgsearch.reports.text import to_text
 from cgsearch.support.files import FilePath
 
@@ -114,9 +115,14 @@ class Result:
         """Graphs tried, terms computed, fits and cache hits."""
         return self.record.counts
 
-    def save(self, path: FilePath, magnified: bool = False) -> None:
-        """Write a file, whole or not at all, in the format that its extension names."""
-        saving.save(self.record, path, magnified)
+    def save(
+        self, path: FilePath, magnified: bool = False, around: str | None = None, min_probability: float = 0.0
+    ) -> None:
+        """Write a file, whole or not at all, in the format that its extension names.
+
+        `around` and `min_probability` keep only the edges at one column, or the probable ones, in a picture or a list.
+        """
+        saving.save(self.record, path, magnified, Focus(around, min_probability))
 
     def adjacency(self, kind: Kind = "directed", guess: bool = False) -> "pd.DataFrame":
         """1 where the row causes the column or, for "undirected", where their errors are dependent.

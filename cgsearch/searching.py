@@ -45,6 +45,7 @@ def search(plan: Plan, settings: Settings, deadline: float) -> Result:
         record = add_bootstrap(
             record, *parts, settings.workers, settings.ray, deadline, settings.progress, settings.checkpoint
         )
+    record = record.model_copy(update={"name": plan.name})
     return Result(project(record, plan.hidden, plan.problem.table.names), model)
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from cgsearch.cli.learn import command as learn
-from cgsearch.cli.options import choose_parts, column_list
+from cgsearch.cli.options import VIEW, choose_parts, column_list
 
-SHARED = [option for option in learn.params if option.name not in ("paths", "magnified", "bootstrap")]
+SHARED = [option for option in learn.params if option.name not in ("paths", "bootstrap", *VIEW)]
 
 
 @click.command("effect")

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from cgsearch.cli.options import (
+    VIEW,
     choose_parts,
     column_list,
-    magnify,
     out_paths,
     part_settings,
     preset,
@@ -16,6 +16,7 @@ from cgsearch.cli.options import (
     regime_options,
     save_and_print,
     seed,
+    view_options,
 )
 
 
@@ -46,8 +47,8 @@ from cgsearch.cli.options import (
 @click.option("--cache-mb", type=float, metavar="MB", help="Memory for a worker's fits.  [default: 1536]")
 @click.option("--progress/--no-progress", default=None, help="Show progress.  [default: on a terminal]")
 @out_paths
-@magnify
-def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[str, ...], **options: Any) -> None:
+@view_options
+def command(data: str, paths: tuple[Path, ...], changes: tuple[str, ...], **options: Any) -> None:
     """Learn a causal graph from DATA: a CSV, TSV, Excel or Parquet table with one column for each variable.
 
     `cgsearch plugins` lists the spaces, strategies, scores and regressors, with their settings.
@@ -55,6 +56,7 @@ def command(data: str, paths: tuple[Path, ...], magnified: bool, changes: tuple[
     from cgsearch.learning import learn
     from cgsearch.reports.saving import check_paths
 
+    view = {name: options.pop(name) for name in VIEW}
     targets = options["targets"] if isinstance(options["targets"], str) else None
     check_paths(paths, inputs=[data, options["knowledge"], targets])
-    save_and_print(learn(data, **choose_parts(options, changes)), paths, magnified)
+    save_and_print(learn(data, **choose_parts(options, changes)), paths, **view)

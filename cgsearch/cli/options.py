@@ -22,7 +22,7 @@ out_paths = click.option(
 )
 preset = click.option("--preset", metavar="NAME", help="A published recipe: pena-hsic or pena-bic.")
 seed = click.option("--seed", type=int, metavar="N", help="Fixes every random choice.  [default: 0]")
-magnify = click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
+VIEW = ("magnified", "around", "min_probability")
 part_settings = click.option(
     "--set",
     "changes",
@@ -70,6 +70,16 @@ def regime_options(command: Callable[..., None]) -> Callable[..., None]:
     return regime(targets(command))
 
 
+def view_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags that say what is shown of a result. Their names are in `VIEW`."""
+    magnified = click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
+    around = click.option("--around", metavar="COLUMN", help="Show only the edges at this column.")
+    least = click.option(
+        "--min-probability", type=click.FloatRange(0, 1), default=0.0, metavar="P", help="Hide less probable edges."
+    )
+    return magnified(around(least(command)))
+
+
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """The flags that say what a table's cells mean."""
     flags = [
@@ -107,10 +117,17 @@ def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, A
     return options
 
 
-def save_and_print(result: "Result", paths: Iterable[Path], magnified: bool) -> None:
-    """A closed pipe does not cost the files, nor a full disk the printed result."""
+def save_and_print(
+    result: "Result", paths: Iterable[Path], magnified: bool, around: str | None, min_probability: float
+) -> None:
+    """A closed pipe does not cost the files, nor a full disk or a misspelt column the printed result."""
+    from cgsearch.reports.focus import Focus
+    from cgsearch.reports.text import to_text
+
+    text = str(result)
     try:
-        for path in paths:
-            result.save(path, magnified=magnified)
+        for path in sorted(paths, key=lambda path: path.suffix.lower() != ".json"):  # the rest can be made from that
+            result.save(path, magnified, around, min_probability)
+        text = to_text(result.record, Focus(around, min_probability))
     finally:
-        click.echo(result)
+        click.echo(text)

@@ -1,20 +1,21 @@
 """`cgsearch report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from cgsearch.cli.options import magnify, out_paths, save_and_print
+from cgsearch.cli.options import out_paths, save_and_print, view_options
 
 
 @click.command("report")
 @click.argument("saved", metavar="RESULT.json")
 @out_paths
-@magnify
-def command(saved: str, paths: tuple[Path, ...], magnified: bool) -> None:
+@view_options
+def command(saved: str, paths: tuple[Path, ...], **view: Any) -> None:
     """Print a saved result again, and redraw or export it. The table itself is not needed."""
     from cgsearch.reports.saving import check_paths
     from cgsearch.result import load
 
     check_paths(paths, inputs=[saved])
-    save_and_print(load(saved), paths, magnified)
+    save_and_print(load(saved), paths, **view)

@@ -70,11 +70,12 @@ class Graph:
 
     @classmethod
     def from_networkx(cls, graph: "nx.Graph") -> Self:
-        """An edge is undirected if the networkx graph is, or if its attribute `kind` is "undirected"."""
+        """An edge is undirected if the graph is, or if its `kind` is "undirected". One with a `lag` is left out."""
         arrows: list[Edge] = []
         links: list[Edge] = []
-        for a, b, kind in graph.edges(data="kind"):
-            (arrows if graph.is_directed() and kind != "undirected" else links).append((a, b))
+        for a, b, data in graph.edges(data=True):
+            if not data.get("lag"):
+                (arrows if graph.is_directed() and data.get("kind") != "undirected" else links).append((a, b))
         return cls(graph.nodes, arrows, links)
 
     def to_networkx(self) -> "nx.MultiDiGraph":

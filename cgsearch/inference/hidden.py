@@ -112,7 +112,7 @@ def _through(edge: Joined, hidden: dict[str, Hidden]) -> Iterator[Joined]:
     """A parent of a hidden cause is one of all its columns. Two joined hidden causes link their first columns."""
     if edge.target not in hidden:
         return
-    columns, tag = hidden[edge.target].columns, {"hidden": edge.target} if isinstance(edge, Edge) else {}
+    columns, tag = hidden[edge.target].columns, {"hidden": edge.target, "size": None} if isinstance(edge, Edge) else {}
     if edge.source not in hidden:
         yield from (
             edge.model_copy(update=tag | {"target": column}) for column in columns if edge.lag or column != edge.source

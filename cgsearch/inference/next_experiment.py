@@ -18,7 +18,7 @@ def next_experiment(record: Record) -> Proposal | None:
     Setting x shows which of its neighbours it moves. A settled a -> b then settles b -> c too, unless a and c are
     joined, since any other edge there would make a collider (Meek 1995). But setting x again tells nothing new.
     """
-    doubts = [edge for edge in record.edges if edge.reading == "undecided"]
+    doubts = [edge for edge in record.edges if edge.reading == "undecided" and not edge.hidden]
     joined = {frozenset((edge.source, edge.target)) for edge in record.edges}
     touching = defaultdict[str, list[int]](list)
     for place, edge in enumerate(doubts):

@@ -160,6 +160,8 @@ class Bootstrap(Entry):
 
 class Record(Entry):
     format: int = FORMAT
+    name: str = ""
+    """That of the data's file, without its folder."""
     nodes: list[str]
     score: float
     edges: list[Edge]
@@ -213,6 +215,15 @@ class Record(Entry):
             *(edge for cause in self.hidden for edge in cause.edges),
         ]
         return self.model_copy(update={"nodes": [*self.nodes, *(cause.name for cause in self.hidden)], "edges": edges})
+
+    def fit_of(self, node: str) -> NodeFit | None:
+        return next((fit for fit in self.fits if fit.node == node), None)
+
+    def curves_of(self, edge: Edge) -> list[Curve]:
+        """An arrow's curve. One with a lag may have two: of the source's value, and of its change."""
+        fit = self.fit_of(edge.target) if edge.kind == "directed" else None
+        lagged = (f"{edge.source} (lag {edge.lag})", f"{edge.source} (change at lag {edge.lag})")
+        return [c for c in fit.curves if c.parent in (lagged if edge.lag else [edge.source])] if fit else []
 
     def graph(self, edges: list[BareEdge] | list[Edge]) -> Graph:
         """The graph on the result's nodes with those of these edges that have no lag."""

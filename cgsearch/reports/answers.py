@@ -1,6 +1,5 @@
 """The answer to a question of effect, and its wording."""
 
-import textwrap
 from collections.abc import Iterable, Iterator
 from math import floor, isfinite, log10
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from cgsearch.errors import UserError
 from cgsearch.inference.record import Entry
 from cgsearch.reports.exports import frame_to_csv
-from cgsearch.reports.text import LINE
+from cgsearch.reports.text import wrapped
 from cgsearch.support.files import FilePath
 from cgsearch.support.writing import check_writable, write_atomically
 from cgsearch.wording import listed, printable
@@ -122,10 +121,6 @@ class Effect(Entry):
 
 def shown(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:.6g}"
-
-
-def wrapped(text: str) -> str:
-    return textwrap.fill(printable(text), LINE, break_long_words=False, break_on_hyphens=False)
 
 
 def check_paths(paths: Iterable[FilePath], extensions: tuple[str, ...], inputs: Iterable[FilePath | None] = ()) -> None:

@@ -5,7 +5,7 @@ from itertools import chain, cycle, product, repeat
 from math import floor, isfinite, log10
 from typing import NamedTuple
 
-from cgsearch.inference.record import NodeFit, Record
+from cgsearch.inference.record import Curve, NodeFit, Record
 
 Points = Sequence[tuple[float, float]]
 
@@ -45,16 +45,19 @@ class Axis:
             if len(values) > 1:
                 break
         magnitude = floor(log10(max(map(abs, values))))
-        style = f"z,.{max(-power, 0)}f" if -4 < magnitude < 5 else f"z.{magnitude - power + 1}g"
+        style = f"z.{max(-power, 0)}f" if -4 < magnitude < 5 else f"z.{magnitude - power + 1}g"
         return [(self(value), format(value, style)) for value in values]
 
 
-def node_charts(fit: NodeFit) -> list[Chart]:
-    """Each parent's curve among the partial residuals, then a number's errors against its fitted values."""
+def curve_chart(fit: NodeFit, curve: Curve) -> Chart:
+    """A parent's curve among the partial residuals."""
+    target = f"chance of {fit.node} = {fit.level}" if fit.level is not None else "log " * fit.logged + fit.node
+    return _chart(curve.line, curve.points, curve.parent, f"change in {target}", curve.levels, size=(320, 220))
+
+
+def error_chart(fit: NodeFit) -> Chart:
     fitted = [x for x, _ in fit.residuals]
-    zero = [(min(fitted), 0.0), (max(fitted), 0.0)]
-    curves = [_chart(curve.line, curve.points, curve.parent, "effect", curve.levels) for curve in fit.curves]
-    return curves if fit.level is not None else [*curves, _chart(zero, fit.residuals, "fitted value", "error")]
+    return _chart([(min(fitted), 0.0), (max(fitted), 0.0)], fit.residuals, f"fitted {fit.node}", "error")
 
 
 def trace_chart(record: Record) -> Chart | None:
@@ -83,7 +86,7 @@ def _chart(
     across, up = Axis(xs, LEFT, right), Axis(ys, bottom, TOP)
     x_ticks = across.ticks()
     if levels:
-        letters = max(26 // len(levels), 1)
+        letters = max(size[0] // 9 // len(levels), 1)
         labels = (level if len(level) <= letters else level[: letters - 1] + "…" for level in levels)
         x_ticks = [(across(code), label) for code, label in enumerate(labels) if len(levels) <= MOST_LEVELS]
     pen = cycle("ML") if levels else chain("M", repeat("L"))

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from cgsearch.inference.record import Record
-from cgsearch.reports.exports import error_sets, same_time
+from cgsearch.reports.context import with_context
+from cgsearch.reports.exports import error_sets
 from cgsearch.wording import printable
 
 # The words of dagitty's grammar, and the properties that every JavaScript object has.
@@ -29,11 +30,12 @@ Node = str | tuple[int, str]
 
 
 def to_dagitty(record: Record) -> str:
-    edges = list(dict.fromkeys(_edges(same_time(record, "The graph for dagitty"))))
+    record, latent = with_context(record)
+    edges = list(dict.fromkeys(_edges(record)))
     hidden = sorted({end for a, _, b in edges for end in (a, b) if isinstance(end, tuple)})
     names = _names(record.nodes, hidden)
-    lines = [names[name] + f' [label="{name}"]' * (name in RESERVED) for name in record.nodes]
-    lines += [f"{names[node]} [latent]" for node in hidden]
+    lines = [names[name] + f' [label="{name}"]' * (name in RESERVED) for name in record.nodes if name not in latent]
+    lines += [f"{names[node]} [latent]" for node in (*sorted(latent), *hidden)]
     lines += [f"{names[a]} {mark} {names[b]}" for a, mark, b in edges]
     return "\n".join(["dag {", *lines, "}\n"])
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 from cgsearch.errors import unknown
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility, Record
 from cgsearch.reports import legend
+from cgsearch.reports.context import with_context
+from cgsearch.reports.notes import frequencies
 from cgsearch.wording import counted, listed, printable
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def edge_columns(record: Record) -> list[str]:
 def edge_rows(record: Record) -> list[dict[str, Any]]:
     rows = [edge.model_dump(exclude={"lag"}) | {"lag": edge.lag} for edge in record.edges]
     if record.bootstrap:
-        for row, (found, same_way) in zip(rows, legend.frequencies(record.bootstrap, record.edges), strict=True):
+        for row, (found, same_way) in zip(rows, frequencies(record, record.edges), strict=True):
             row.update(found=found, same_way=same_way)
     return rows
 
@@ -51,13 +53,6 @@ def _frame(rows: list[dict[str, Any]], entry: type[BareEdge], columns: list[str]
     return pd.DataFrame(rows, columns=columns).astype(types)
 
 
-def same_time(record: Record, form: str) -> Record:
-    """Without the lagged arrows, for a form that has no place for them."""
-    if lagged := sum(edge.lag > 0 for edge in record.edges):
-        log.warning("%s holds one step of the series, and leaves out %s.", form, counted(lagged, "lagged arrow"))
-    return record.model_copy(update={"edges": [edge for edge in record.edges if not edge.lag]})
-
-
 def to_adjacency(record: Record, kind: Kind, guess: bool) -> "pd.DataFrame":
     import numpy as np
     import pandas as pd
@@ -66,9 +61,10 @@ def to_adjacency(record: Record, kind: Kind, guess: bool) -> "pd.DataFrame":
         raise unknown("kind of edge", kind, get_args(Kind))
     number = {name: node for node, name in enumerate(record.nodes)}
     matrix = np.zeros((len(number), len(number)), int if guess else float)
-    for edge in sorted(
-        same_time(record, "The matrix").edges, key=lambda edge: edge.reading != "undecided"
-    ):  # at a bow, what is known wins
+    if lagged := sum(edge.lag > 0 for edge in record.edges):
+        log.warning("The matrix holds one step of the series, and leaves out %s.", counted(lagged, "lagged arrow"))
+    edges = [edge for edge in record.edges if not edge.lag]
+    for edge in sorted(edges, key=lambda edge: edge.reading != "undecided"):  # at a bow, what is known wins
         a, b = number[edge.source], number[edge.target]
         if edge.reading == "undecided" and not guess:
             matrix[a, b] = matrix[b, a] = np.nan
@@ -113,6 +109,7 @@ def to_graphml(record: Record) -> str:
     graph = nx.MultiDiGraph()
     graph.add_nodes_from(map(printable, record.nodes))
     for index, (a, b, data) in enumerate(to_networkx(record).edges(data=True)):
+        data = {name: printable(value) if isinstance(value, str) else value for name, value in data.items()}
         graph.add_edge(printable(a), printable(b), f"e{index}", **data)  # the key is the unique id
     return "\n".join(nx.generate_graphml(graph, named_key_ids=True)) + "\n"
 
@@ -122,7 +119,8 @@ def to_dot(record: Record) -> str:
         return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
     lines = ["node [shape=box, style=rounded]"]
-    lines += [f"{quoted(name)} [label={quoted(name.replace('&', '&amp;'))}]" for name in record.nodes]
+    looks = {cause.name: f', shape=ellipse, style=dashed, color="{legend.HIDDEN_COLOUR}"' for cause in record.hidden}
+    lines += [f"{quoted(n)} [label={quoted(n.replace('&', '&amp;'))}{looks.get(n, '')}]" for n in record.nodes]
     for edge in record.edges:
         style = "dotted" if edge.reading == "undecided" else "solid" if edge.kind == "directed" else "dashed"
         attributes = {"kind": edge.kind, "reading": edge.reading, "style": style, "color": legend.COLOURS[edge.reading]}
@@ -130,6 +128,8 @@ def to_dot(record: Record) -> str:
             attributes |= {"dir": "none", "constraint": "false"}
         if edge.reading in ("undecided", "supplied"):
             attributes |= {"label": edge.reading, "fontsize": "10"}
+        figures = {"probability": edge.probability, "effect": edge.size}  # Graphviz has a `size` of its own
+        attributes |= {name: f"{value:.4g}" for name, value in figures.items() if value is not None}
         if edge.lag:
             attributes |= {"lag": str(edge.lag), "label": f"lag {edge.lag} {attributes.get('label', '')}".strip()}
         listed = ", ".join(f"{name}={quoted(value)}" for name, value in attributes.items())
@@ -145,11 +145,11 @@ def to_dowhy(record: Record) -> "nx.DiGraph":
     """
     import networkx as nx
 
-    record = same_time(record, "The graph for DoWhy")
+    record, latent = with_context(record)
     if guesses := [legend.phrase(edge) for edge in record.edges if edge.reading == "undecided"]:
         log.warning("DoWhy has no undecided edge, and will take these guesses as facts: %s.", listed(guesses))
     graph = nx.DiGraph()
-    graph.add_nodes_from(record.nodes, observed="yes")
+    graph.add_nodes_from((name, {"observed": "no" if name in latent else "yes"}) for name in record.nodes)
     graph.add_edges_from((e.source, e.target, {"reading": e.reading}) for e in record.edges if e.kind == "directed")
     links = [edge for edge in record.edges if edge.kind == "undirected"]
     settled = {name for edge in links if edge.reading != "undecided" for name in (edge.source, edge.target)}

@@ -13,7 +13,7 @@ from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
-from cgsearch.reports.scene import INK, PAPER, Box, Item, Scene, Shape, Text, text_width
+from cgsearch.reports.shapes import INK, PAPER, Box, Item, Scene, Shape, Text, text_width
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +59,11 @@ def _paint(axes: Axes, item: Item, depth: int, fonts: list[str]) -> None:
                 usetex=False,
                 zorder=depth,
             )
-        case Box(centre, size, radius, fill, colour):
+        case Box(centre, size, radius, fill, colour, dashes):
             corner, style = centre - size / 2, f"round,pad=0,rounding_size={radius}"
             box = FancyBboxPatch((corner.real, corner.imag), size.real, size.imag, style, fc=fill, ec=colour, lw=1)
-            axes.add_artist(box).set_zorder(depth)
+            box.set(ls=(0, dashes) if dashes else "-", zorder=depth)
+            axes.add_artist(box)
         case Shape(points, colour, width, dashes, fill):
             corners = [(point.real, point.imag) for point in points]
             codes = [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1)

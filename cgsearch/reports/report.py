@@ -1,22 +1,28 @@
-"""A result as one page of HTML, with no script and nothing to fetch; and as a notebook shows it."""
+"""A result as one page of HTML, with nothing to fetch; and as a notebook shows it."""
 
 import json
 from base64 import b64encode
+from hashlib import sha256
 from html import escape
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from cgsearch.inference.record import Record
-from cgsearch.reports import charts, legend
-from cgsearch.reports.scene import Scene, compose
+from cgsearch.reports import charts, legend, notes, summary
+from cgsearch.reports.cards import cards
+from cgsearch.reports.focus import Focus, arranged
+from cgsearch.reports.scene import compose
+from cgsearch.reports.shapes import Scene
 from cgsearch.reports.svg import to_svg
 from cgsearch.reports.text import to_text
-from cgsearch.wording import counted, printable
+from cgsearch.wording import printable
 
 
-def to_html(record: Record, scene: Scene) -> str:
+def to_html(record: Record, scene: Scene, focus: Focus) -> str:
+    """The page holds every edge, and its controls start at the focus. Its policy lets only its own script run."""
     pages = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -25,13 +31,19 @@ def to_html(record: Record, scene: Scene) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
+    script = files(__package__).joinpath("report.js").read_text("utf-8")
     return pages.get_template("report.html").render(
         record=record,
+        whole=arranged(record),
+        cards=list(cards(record)),
+        focus=focus,
         picture=Markup(to_svg(scene)),
         width=scene.size.real,
-        boxes=[group.nodes[0] for group in scene.groups if len(group.nodes) == 1],
+        script=Markup(script),
+        digest=b64encode(sha256(script.encode()).digest()).decode(),
         legend=legend,
-        counted=counted,
+        notes=notes,
+        summary=summary,
         charts=charts,
         setting=_setting,
     )

@@ -1,23 +1,22 @@
 """Writing a result to a file, in the format that the extension names."""
 
 import json
+import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from cgsearch.errors import UserError
 from cgsearch.inference.record import Record
 from cgsearch.reports import dagitty, exports
+from cgsearch.reports.focus import WHOLE, Focus
 from cgsearch.support.files import FilePath
 from cgsearch.support.writing import check_writable, write_atomically
 
-TEXT_FORMATS: dict[str, Callable[[Record], str]] = {
-    ".csv": exports.to_csv,
-    ".dot": exports.to_dot,
-    ".graphml": exports.to_graphml,
-    ".gml": exports.to_gml,
-    ".dagitty": dagitty.to_dagitty,
-}
-EXTENSIONS = (".json", ".html", ".svg", ".png", *TEXT_FORMATS)
+log = logging.getLogger(__name__)
+
+LISTS: dict[str, Callable[[Record], str]] = {".csv": exports.to_csv, ".graphml": exports.to_graphml}
+MODELS: dict[str, Callable[[Record], str]] = {".gml": exports.to_gml, ".dagitty": dagitty.to_dagitty}
+EXTENSIONS = (".json", ".html", ".svg", ".png", ".dot", *LISTS, *MODELS)
 
 
 def check_paths(paths: Iterable[FilePath], inputs: Iterable[FilePath | None] = ()) -> None:
@@ -28,26 +27,35 @@ def check_paths(paths: Iterable[FilePath], inputs: Iterable[FilePath | None] = (
         check_writable(path, inputs)
 
 
-def save(record: Record, path: FilePath, magnified: bool = False) -> None:
-    write_atomically(path, render(record, _extension(path), magnified))
+def save(record: Record, path: FilePath, magnified: bool = False, focus: Focus = WHOLE) -> None:
+    write_atomically(path, render(record, _extension(path), magnified, focus))
 
 
-def render(record: Record, extension: str, magnified: bool = False) -> bytes:
+def render(record: Record, extension: str, magnified: bool = False, focus: Focus = WHOLE) -> bytes:
     if extension == ".json":
         return _to_json(record).encode()
-    if extension in TEXT_FORMATS:
-        return TEXT_FORMATS[extension](record).encode()
+    focus.check(record)
+    if extension in MODELS:
+        if focus:
+            log.warning("The %s file holds every edge, since a missing one would claim an independence.", extension)
+        return MODELS[extension](record).encode()
+    if extension in LISTS:
+        return LISTS[extension](focus.narrow(record)).encode()
+    if extension == ".dot":
+        return exports.to_dot(focus.narrow(record.unfolded())).encode()
     # Drawing needs libraries that take longer to import than a small search takes to run.
     from cgsearch.reports.report import to_html
     from cgsearch.reports.scene import compose
     from cgsearch.reports.svg import to_svg
 
-    scene = compose(record, magnified)
+    if extension == ".html":
+        return to_html(record, compose(record, magnified), focus).encode()
+    scene = compose(record, magnified, focus)
     if extension == ".png":
         from cgsearch.reports.png import to_png
 
         return to_png(scene)
-    return (to_html(record, scene) if extension == ".html" else to_svg(scene)).encode()
+    return to_svg(scene).encode()
 
 
 def _to_json(record: Record) -> str:

@@ -3,7 +3,7 @@
 from html import escape
 
 from cgsearch.reports.paths import Point
-from cgsearch.reports.scene import INK, PAPER, Box, Group, Item, Scene, Shape, Text, text_width
+from cgsearch.reports.shapes import INK, PAPER, Box, Group, Item, Scene, Shape, Text, text_width
 
 
 def to_svg(scene: Scene) -> str:
@@ -21,6 +21,7 @@ def to_svg(scene: Scene) -> str:
 
 def _group(group: Group) -> str:
     classes = [("key", "node", "edge")[len(group.nodes)], *(f"n{node}" for node in group.nodes)]
+    classes += [f"e{group.edge}"] * (group.edge is not None)
     tip = f"<title>{escape(group.tip)}</title>" if group.tip else ""
     return f'<g class="{" ".join(classes)}">{tip}{"".join(map(_item, group.items))}</g>'
 
@@ -33,17 +34,21 @@ def _item(item: Item) -> str:
                 f' textLength="{text_width(text, size):.1f}" lengthAdjust="spacingAndGlyphs"'
                 f' xml:space="preserve">{escape(text)}</text>'
             )
-        case Box(centre, size, radius, fill, colour):
+        case Box(centre, size, radius, fill, colour, dashes):
             corner = centre - size / 2
             return (
                 f'<rect x="{corner.real:.1f}" y="{corner.imag:.1f}" width="{size.real:.1f}" height="{size.imag:.1f}"'
-                f' rx="{radius}" fill="{fill}" stroke="{colour}"/>'
+                f' rx="{radius}" fill="{fill}" stroke="{colour}"{_dashed(dashes)}/>'
             )
         case Shape(points, colour, width, dashes, fill):
             start, *rest = map(_point, points)
             path = f"M{start}L{' '.join(rest)}Z" if fill else f"M{start}C{' '.join(rest)}"
-            dashed = f' stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else ""
-            return f'<path d="{path}" fill="{fill or "none"}" stroke="{colour}" stroke-width="{width:.1f}"{dashed}/>'
+            stroke = f'stroke="{colour}" stroke-width="{width:.1f}"{_dashed(dashes)}'
+            return f'<path d="{path}" fill="{fill or "none"}" {stroke}/>'
+
+
+def _dashed(dashes: tuple[float, ...]) -> str:
+    return f' stroke-dasharray="{" ".join(map(str, dashes))}"' if dashes else ""
 
 
 def _point(point: Point) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from cgsearch.inference.record import Record
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.reports import legend
-from cgsearch.reports.answers import wrapped
+from cgsearch.reports.text import wrapped
 from cgsearch.wording import listed, printable
 
 ROWS = 20_000

@@ -83,7 +83,8 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     del sheet  # its text is larger than the table
     left_out |= dict.fromkeys(almost_empty(read), "almost empty")
     read = [column for column in read if column.name not in left_out]
-    if dropped := [f"{name} ({kind})" for name, kind in left_out.items() if kind not in ASKED_FOR]:
+    unasked = {name: kind for name, kind in left_out.items() if name not in (options.time, *(options.groups or ()))}
+    if dropped := [f"{name} ({kind})" for name, kind in unasked.items() if kind not in ASKED_FOR]:
         notices.append(f"Left out: {listed(dropped)}.")
 
     # A constant column has nothing to say, so its gaps cost no rows.

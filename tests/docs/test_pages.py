@@ -2,7 +2,7 @@
 
 - A `python` block is executed, and a `pycon` block is a doctest. A page has one namespace.
 - In an `sh` block, the `cgsearch` commands run. On a page that writes a package, so do `pip install` and `pytest`.
-- A `console` block is a command and its output. Numbers and the order of lines may differ, and `...` omits lines.
+- A `console` block is a command and its output, which a last line `...` cuts short. `make transcripts` rewrites these.
 - A block with `title="NAME"` is written to that file.
 - A block does not run if it mentions Ray, or follows the comment `<!-- not run: why -->`.
 """
@@ -28,6 +28,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(
     r'(?P<skipped><!-- not run.*\n+)?^```(?P<language>\w*)(?: title="(?P<file>.+)")?\n(?P<text>(?s:.*?))^```$', re.M
 )
+FIGURE = re.compile(r"(\d+\.\d+|\d+(?=%))")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -59,23 +60,38 @@ def run(line):
     return ""
 
 
-def masked(text):
-    lines = [" ".join(re.sub(r"-?\d[\d,.]*", "0", line).split()) for line in text.splitlines()]
-    return {line for line in lines if line}
-
-
-def check_transcript(text):
-    for entry in re.split(r"^\$ ", text, flags=re.M)[1:]:
-        line, _, shown = entry.partition("\n")
+def replayed(transcript):
+    """The transcript with what its commands print now."""
+    entries = []
+    for entry in re.split(r"^\$ ", transcript, flags=re.M)[1:]:
+        line, *shown = entry.splitlines()
         if line.startswith("cgsearch"):
-            printed, expected = masked(run(line)), masked(shown)
-            assert expected - {"..."} <= printed if "..." in expected else expected == printed
+            printed = run(line).splitlines()
+            shown = [*printed[: len(shown) - 1], "..."] if shown[-1:] == ["..."] else printed
+        entries += [f"$ {line}", *map(str.rstrip, shown)]
+    return "\n".join(entries) + "\n"
+
+
+def agree(shown, printed):
+    """Word for word. A decimal or a percentage may be off by one in its last place, as processors round differently."""
+    old, new = FIGURE.split(shown), FIGURE.split(printed)
+    return old[::2] == new[::2] and all(
+        abs(float(a) - float(b)) < 1.5 * 10 ** -len(a.partition(".")[2])
+        for a, b in zip(old[1::2], new[1::2], strict=True)
+    )
+
+
+def test_a_stale_transcript_is_caught():
+    shown = "6 edges\na -> b 93% +0.88\nb -> c 99% -0.61\n"
+    assert agree(shown, shown.replace("93%", "94%").replace("0.88", "0.87"))
+    for old, new in ("6", "7"), ("93%", "95%"), ("0.88", "0.86"), ("+", "-"), ("a -> b", "b -> a"), ("6 edges\n", ""):
+        assert not agree(shown, shown.replace(old, new, 1))
 
 
 @every_page
 def test_examples_run(page, folder):
-    namespace = {"__name__": "page"}
-    for block in BLOCK.finditer(page.read_text(encoding="utf-8")):
+    namespace, source = {"__name__": "page"}, page.read_text(encoding="utf-8")
+    for block in BLOCK.finditer(source):
         language, text = block["language"], block["text"].replace("\\\n", "")
         if block["skipped"] or re.search(r"\bray\b", text, re.I):
             continue
@@ -89,7 +105,11 @@ def test_examples_run(page, folder):
             assert not runner.run(example, clear_globs=False).failed
             namespace |= example.globs
         elif language == "console":
-            check_transcript(text)
+            fresh = replayed(text)
+            if os.environ.get("REFRESH_TRANSCRIPTS"):
+                page.write_text(source := source.replace(block["text"], fresh), encoding="utf-8")
+            elif not agree(text, fresh):
+                assert text == fresh, "The transcript is stale: run `make transcripts`."
         elif language in ("sh", "bash"):
             for line in text.splitlines():
                 run(line)

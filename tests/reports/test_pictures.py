@@ -12,7 +12,8 @@ from cgsearch.inference.record import Edge, Record
 from cgsearch.reports.charts import Axis
 from cgsearch.reports.layout import crossings, lay_out
 from cgsearch.reports.saving import render
-from cgsearch.reports.scene import Box, Shape, compose
+from cgsearch.reports.scene import compose
+from cgsearch.reports.shapes import Box, Shape
 
 
 def record_of(graph):
@@ -73,14 +74,14 @@ def test_a_cycle_can_be_drawn():
     assert {"a", "b", "c"} < set(texts(render(record_of(cgsearch.Graph.parse("a -> b -> c -> a -> c")), ".svg")))
 
 
-def test_each_reading_has_its_look_and_evidence_has_weight(result):
+def test_each_reading_has_its_look_and_size_has_weight(result):
     groups = {group.tip.split(":")[0]: group.items for group in compose(result.record).groups if group.tip}
     heads = {edge: [item.fill for item in items[1:] if isinstance(item, Shape)] for edge, items in groups.items()}
     assert groups["a -> b"][0].width > groups["b -> c"][0].width
     assert len({groups[edge][0].colour for edge in ("a -> b", "a -> d", "d -- e", "c -?> g")}) == 4
     assert len({groups[edge][0].dashes for edge in ("a -> b", "d -- e", "c -?> g")}) == 3
     assert heads["d -- e"] == heads["g -?- h"] == [] and heads["a -> b"] != heads["c -?> g"]
-    assert groups["c -?> g"][-1].text == groups["g -?- h"][-1].text == "?"
+    assert (groups["c -?> g"][-1].text, groups["g -?- h"][-1].text) == ("? ~0.30", "?")
 
 
 def test_the_magnified_graph_links_the_errors(result):
@@ -102,6 +103,10 @@ def test_png_takes_no_name_for_mathematics_and_tells_of_missing_letters(named_re
     assert pixels.shape[1] == pytest.approx(2 * compose(record).size.real, abs=1)
     assert 0.5 < pixels.mean() < 0.99
     assert "No installed font" in caplog.text
+
+
+def test_years_have_no_commas():
+    assert [label for _, label in Axis([2004, 2011], 0, 100).ticks()] == ["2005", "2010"]
 
 
 @given(st.floats(-1e15, 1e15, width=64), st.floats(0, 1e15))

@@ -20,14 +20,15 @@ def test_json_has_the_published_layout(result, tmp_path):
     arrow = {"source": "a", "target": "b", "kind": "directed", "lag": 0}
     numbers = {"evidence": 960.1, "direction_evidence": 140.2}
     assert saved["edges"][0] == {
-        "size": None,
+        "size": 0.8,
         "monotone": True,
         **arrow,
         **numbers,
         "decided": True,
         "supplied": False,
-        "probability": None,
-        "grounds": "",
+        "probability": 0.999,
+        "grounds": "collider",
+        "hidden": "",
         "reason": "",
     }
     assert saved["ranking"][0]["edges"][0] == arrow

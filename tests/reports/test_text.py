@@ -7,13 +7,38 @@ def row(result, edge):
     return " ".join(line.split())
 
 
+def test_it_opens_with_the_findings_what_is_open_and_what_would_settle_it(result):
+    assert [" ".join(paragraph.split()) for paragraph in str(result).split("\n\n")[:2]] == [
+        "trial.csv: 8 variables, 100 rows, 7 edges.",
+        "Found: a = h raises the chance of b = h (+0.80), and b lowers c (-0.20)."
+        " Something outside the table moves both d and e, and 1 more pair."
+        " The edge between c and g (~0.30) is undecided, and so is one more."
+        " An experiment that sets g could settle up to 2 edges. Take care: the model does not fit 1 variable.",
+    ]
+
+
 def test_each_edge_reads_as_what_may_be_claimed(result):
-    assert row(result, "a -> b") == "a -> b cause 960.1 140.2 90% 20%"
-    assert row(result, "a -> d") == "a -> d supplied - - 0% -"
-    assert row(result, "d -- e").startswith("d -- e dependent errors 31.0 20.0")
-    assert row(result, "c -?> g").startswith("c -?> g undecided 8.0 0.5")
-    assert row(result, "g -?- h").startswith("g -?- h undecided")
-    assert "hidden common cause" in str(result)
+    assert row(result, "a -> b") == "a -> b 99% +0.80 90% 20% cause, by collider"
+    assert row(result, "a -> d") == "a -> d 99% 0% supplied"
+    assert row(result, "d -- e") == "d -- e 95% 0% dependent errors"
+    assert row(result, "c -?> g") == "c -?> g 60% ~0.30 0% undecided: g -> c fits nearly as well"
+    assert row(result, "g -?- h") == "g -?- h 50% 0% undecided"
+    assert "hidden common cause" in str(result) and "Evidence" not in str(result)
+
+
+def test_without_probabilities_the_score_speaks(unrated):
+    assert row(unrated, "a -> b") == "a -> b 960.1 140.2 90% 20% cause"
+    assert "Found: a acts on b, and b acts on c." in str(unrated)
+
+
+def test_no_undecided_edge_shows_the_probability_of_a_decided_one():
+    assert list(map(legend.probability, [0.899, 0.9, 0.29, 1.0])) == ["89%", "90%", "29%", "99%"]
+
+
+def test_a_missing_check_says_why(result):
+    for finished, why in (True, "30 independent rows"), (False, "stopped early"):
+        text = str(Result(result.record.model_copy(update={"finished": finished, "check": None})))
+        assert why in text.splitlines()[-1]
 
 
 def test_doubts_are_named(result):
@@ -32,9 +57,9 @@ def test_a_graph_without_edges_has_no_key_to_their_columns(result):
 
 
 def test_columns_line_up_with_wide_letters(odd_result):
-    table = str(odd_result).split("\n\n")[1]
+    table = str(odd_result).split("\n\n")[2].splitlines()[1:]
     assert legend.width("温度") == 4
-    assert len({legend.width(line) for line in table.splitlines()}) == 1
+    assert len({legend.width(line.rpartition("%")[0].partition("%")[0]) for line in table}) == 1
 
 
 def test_a_name_cannot_steer_the_terminal(named_result):

@@ -165,7 +165,7 @@ def test_pictures_and_exports_show_the_lags_or_say_that_they_do_not(tmp_path, ca
     assert {"x (1)", "y (1)", "z"} <= texts
     assert {"1 -", "2 +"} <= {text[:3] for text in texts}
     assert learnt().to_networkx().edges["x", "y", "lag 2"]["lag"] == 2
-    assert not learnt().to_dowhy().edges
+    assert ("x (lag 2)", "y") in learnt().to_dowhy().edges
     assert "leaves out 4 lagged arrows" in caplog.text
 
 

@@ -1,0 +1,67 @@
+"""What the report tells of one edge when it is picked."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cgsearch.inference.record import BareEdge, Edge, Possibility, Record
+from cgsearch.reports import charts, legend
+from cgsearch.reports.focus import arranged
+
+NEGLIGIBLE = 0.01
+
+
+class Card(NamedTuple):
+    edge: Edge
+    nodes: tuple[int, int]
+    """The numbers of its ends."""
+    facts: dict[str, str]
+    charts: list[charts.Chart]
+
+
+def cards(record: Record) -> Iterator[Card]:
+    """One for each edge of the record with its hidden causes as nodes."""
+    whole, ways = arranged(record), defaultdict[object, list[Possibility]](list)
+    number = {name: node for node, name in enumerate(whole.nodes)}
+    for way in record.probabilities:
+        ways[_pair(way)].append(way)
+    for edge in whole.edges:
+        facts = {
+            "Reading": f"{edge.reading}: {legend.MEANINGS[edge.reading]}",
+            "Grounds": edge.grounds and f"{edge.grounds}: {legend.GROUNDS[edge.grounds]}",
+            "Doubt": edge.reason,
+            "Probability": legend.probability(edge.probability),
+            "Rivals": _rivals(edge, ways[_pair(edge)]),
+            "Size": _explained(legend.size(edge), _size_meaning(edge)),
+            "Evidence": _explained(legend.amount(edge.evidence), legend.EVIDENCE),
+            "Direction": _explained(legend.amount(edge.direction_evidence), legend.DIRECTION),
+        }
+        fit = record.fit_of(edge.target)
+        curves = [charts.curve_chart(fit, curve) for curve in record.curves_of(edge)] if fit else []
+        ends = number[edge.source], number[edge.target]
+        yield Card(edge, ends, {title: fact for title, fact in facts.items() if fact}, curves)
+
+
+def _pair(edge: BareEdge) -> object:
+    return (edge.source, edge.target, edge.lag) if edge.lag else frozenset((edge.source, edge.target))
+
+
+def _rivals(edge: Edge, ways: list[Possibility]) -> str:
+    """The other ways to join the pair, and what they leave for no edge at all."""
+    if not ways:
+        return ""
+    others = [way for way in ways if way.kind != edge.kind or (way.kind == "directed" and way.source != edge.source)]
+    chances = [(way.probability, legend.phrase(way)) for way in others]
+    chances.append((1 - sum(way.probability for way in ways), "no edge"))
+    close = [f"{text} ({chance:.0%})" for chance, text in sorted(chances, reverse=True) if chance >= NEGLIGIBLE]
+    return "; ".join(close) or "none comes close"
+
+
+def _size_meaning(edge: Edge) -> str:
+    if edge.kind == "undirected":
+        return "the correlation of the two errors"
+    return f"in standard deviations of {edge.target}" + f"; {legend.TURNS}" * (not edge.monotone)
+
+
+def _explained(figure: str, meaning: str) -> str:
+    return figure and f"{figure}, {meaning}"
