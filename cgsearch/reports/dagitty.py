@@ -35,7 +35,7 @@ def to_dagitty(record: Record) -> str:
     hidden = sorted({end for a, _, b in edges for end in (a, b) if isinstance(end, tuple)})
     names = _names(record.nodes, hidden)
     lines = [names[name] + f' [label="{name}"]' * (name in RESERVED) for name in record.nodes if name not in latent]
-    lines += [f"{names[node]} [latent]" for node in (*sorted(latent), *hidden)]
+    lines += [f"{names[node]} [latent]" for nodes in (sorted(latent), hidden) for node in nodes]
     lines += [f"{names[a]} {mark} {names[b]}" for a, mark, b in edges]
     return "\n".join(["dag {", *lines, "}\n"])
 
