@@ -26,15 +26,17 @@ def cards(record: Record) -> Iterator[Card]:
     for way in record.probabilities:
         ways[_pair(way)].append(way)
     for edge in whole.edges:
+        losses = [
+            _explained(legend.amount(edge.evidence), "without it"),
+            _explained(legend.amount(edge.direction_evidence), "if joined in the next best way"),
+        ]
         facts = {
-            "Reading": f"{edge.reading}: {legend.MEANINGS[edge.reading]}",
-            "Grounds": edge.grounds and f"{edge.grounds}: {legend.GROUNDS[edge.grounds]}",
-            "Doubt": edge.reason,
+            "Reading": legend.claim(edge),
             "Probability": legend.probability(edge.probability),
-            "Rivals": _rivals(edge, ways[_pair(edge)]),
             "Size": _explained(legend.size(edge), _size_meaning(edge)),
-            "Evidence": _explained(legend.amount(edge.evidence), legend.EVIDENCE),
-            "Direction": _explained(legend.amount(edge.direction_evidence), legend.DIRECTION),
+            "Grounds": legend.GROUNDS.get(edge.grounds, ""),
+            "Rivals": _rivals(edge, ways[_pair(edge)]),
+            "Score lost": "; ".join(filter(None, losses)),
         }
         fit = record.fit_of(edge.target)
         curves = [charts.curve_chart(fit, curve) for curve in record.curves_of(edge)] if fit else []
@@ -59,9 +61,9 @@ def _rivals(edge: Edge, ways: list[Possibility]) -> str:
 
 def _size_meaning(edge: Edge) -> str:
     if edge.kind == "undirected":
-        return "the correlation of the two errors"
-    return f"in standard deviations of {edge.target}" + f"; {legend.TURNS}" * (not edge.monotone)
+        return "(the correlation of the two errors)"
+    return f"standard deviations of {edge.target}" + ", and not monotone" * (not edge.monotone)
 
 
 def _explained(figure: str, meaning: str) -> str:
-    return figure and f"{figure}, {meaning}"
+    return figure and f"{figure} {meaning}"

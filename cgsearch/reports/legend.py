@@ -57,7 +57,7 @@ def probability(chance: float | None) -> str:
 
 
 def size(edge: Edge) -> str:
-    return "" if edge.size is None else f"{edge.size:+z.2f}" if edge.monotone else f"~{abs(edge.size):.2f}"
+    return "" if edge.size is None else f"{edge.size:+z.2f}" if edge.monotone else f"{abs(edge.size):.2f}"
 
 
 def mark(edge: BareEdge) -> str:
@@ -96,4 +96,4 @@ def key(edges: list[Edge]) -> dict[str, str]:
     terms |= {f"-{lag}->": LAG for lag in sorted({edge.lag for edge in edges} - {0})[-1:]}
     columns = {"Size": SIZE, "Evidence": EVIDENCE, "Direction": DIRECTION}
     terms |= {title.lower(): columns[title] for title in figures(edges) if title in columns}
-    return terms | ({} if all(edge.monotone for edge in edges) else {"~": TURNS})
+    return terms | ({} if all(edge.monotone for edge in edges) else {"no sign": TURNS})

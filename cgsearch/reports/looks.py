@@ -64,11 +64,11 @@ def key(record: Record, styles: Collection[str], sized: bool) -> Iterator[tuple[
     if any(edge.size is not None for edge in record.edges):
         yield None, f"{'number and ' * sized}thickness: size in standard deviations, or correlation"
         if sized and not all(edge.monotone for edge in record.edges):
-            yield None, "~: an effect that is not monotone"
+            yield None, "no sign: an effect that is not monotone"
     elif any(edge.evidence for edge in record.edges):
         yield None, "thickness: evidence"
     if any(edge.lag for edge in record.edges):
-        yield None, "lag: the steps that an effect takes; in a box, of its own past"
+        yield None, "lag: the steps that an effect takes"
     if not record.finished:
         yield None, "unfinished: the best graph so far"
 

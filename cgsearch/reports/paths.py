@@ -81,8 +81,8 @@ def _curve(route: list[Point]) -> Path:
     return path
 
 
-def clear_spots(paths: list[Path]) -> list[Point]:
-    """For each path, a point near its middle that other paths keep away from, where a badge is plainly its own."""
+def clear_spots(paths: list[Path], centres: Sequence[Point], widths: Sequence[float]) -> list[Point]:
+    """For each path, a point near its middle that boxes and other paths keep away from, to hold its badge."""
     if not paths:
         return []
     t = np.linspace(0.04, 0.96, 15)[:, None]
@@ -92,6 +92,8 @@ def clear_spots(paths: list[Path]) -> list[Point]:
     points = np.concatenate(samples).view(float).reshape(-1, 2)
     distances, nearest = KDTree(points).query(points, k=15)
     room = np.where(owners[nearest] == owners[:, None], CLEARANCE, distances).min(axis=1).clip(max=CLEARANCE)
+    for centre, width in zip(centres, widths, strict=True):
+        room[(np.abs(points - [centre.real, centre.imag]) < [width / 2 + 24, BOX_HEIGHT / 2 + 9]).all(axis=1)] = -99
     spots = []
     for own, clear in zip(samples, np.split(room, np.flatnonzero(np.diff(owners)) + 1), strict=True):
         off_centre = np.abs(np.linspace(-1, 1, len(own)))

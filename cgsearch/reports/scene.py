@@ -28,7 +28,9 @@ def compose(record: Record, magnified: bool = False, focus: Focus = WHOLE) -> Sc
     special = {failure.node: "misfit" for failure in record.check.failures} if record.check else {}
     special |= {cause.name: "hidden" for cause in record.hidden}
     styles = [special.get(name, "variable") for name in record.nodes] + ["error"] * (len(record.nodes) * magnified)
-    labels = [printable(f"{name} (lag {lags[name, name]})" if (name, name) in lags else name) for name in graph.nodes]
+    labels = [
+        printable(f"{name} (own lag {lags[name, name]})" if (name, name) in lags else name) for name in graph.nodes
+    ]
     arrows, links = _lines(record, structure)
     pairs, edges = [pair for pair, _ in arrows + links], [edge for _, edge in arrows + links]
     sized = len(record.edges) <= looks.MOST_SIZED
@@ -48,7 +50,8 @@ def compose(record: Record, magnified: bool = False, focus: Focus = WHOLE) -> Sc
 
     paths, groups = [[point + shift for point in path] for path in paths], []
     places = {edge: place for place, edge in enumerate(record.edges)}
-    for edge, path, spot, pair in zip(edges, paths, clear_spots(paths), pairs, strict=True):
+    spots = clear_spots(paths, [centre + shift for centre in centres], widths)
+    for edge, path, spot, pair in zip(edges, paths, spots, pairs, strict=True):
         own = lags.get((edge.source, edge.target), "") if edge and edge.kind == "directed" else ""
         items = looks.edge_items(edge, path, spot, own, sized)
         groups.append(Group(items, _tip(edge), pair, places[edge]) if edge else Group(items, nodes=pair))

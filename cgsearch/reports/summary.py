@@ -35,7 +35,8 @@ def _findings(record: Record) -> Iterator[str]:
     edges = [edge for edge in own_edges(record) if edge.source != edge.target]
     if causes := [_effect(edge, record) for edge in edges if edge.reading == "cause"]:
         lead = f"The surest of {len(causes):,} causes" if len(causes) > MOST_NAMED else "Found"
-        yield f"{lead}: {_joined(causes[:MOST_NAMED])}."
+        unit = ", with sizes in standard deviations" * any(edge.size is not None for edge in edges)
+        yield f"{lead}{unit}: {_joined(causes[:MOST_NAMED])}."
     elif not edges and not record.hidden:
         yield "No variable was found to act on another."
     elif any(edge.reading == "undecided" for edge in edges) and not record.hidden:
@@ -47,7 +48,7 @@ def _findings(record: Record) -> Iterator[str]:
         yield f"{counted(count, 'cause')} outside the table {verb} behind {len(columns):,} of the variables."
     elif links := [edge for edge in edges if edge.reading == "dependent errors"]:
         more = f", and {counted(len(links) - 1, 'more pair')}" * (len(links) > 1)
-        yield f"Something outside the table moves both {links[0].source} and {links[0].target}{_sized(links[0])}{more}."
+        yield f"Something outside the table moves both {links[0].source} and {links[0].target}{more}."
 
 
 def _doubts(record: Record) -> Iterator[str]:
@@ -56,7 +57,7 @@ def _doubts(record: Record) -> Iterator[str]:
         first = max(doubts, key=lambda edge: edge.evidence or 0)
         pair = f"{first.source} and {first.target}" if first.source != first.target else f"{first.source} and its past"
         others = f", and so are {len(doubts) - 1:,} more" if doubts[2:] else ", and so is one more" * (len(doubts) > 1)
-        yield f"The edge between {pair}{_sized(first)} is undecided{others}."
+        yield f"The edge between {pair} is undecided{others}."
     elif edges:
         yield "No edge is undecided."
     if proposal := next_experiment(record):
@@ -75,11 +76,7 @@ def _effect(edge: Edge, record: Record) -> str:
         source += f" = {curves[0].levels[1]}" if curves and len(curves[0].levels) == 2 else ""
         target = f"the chance of {target} = {fit.level}" if fit and fit.level is not None else target
     delay = f" {counted(edge.lag, 'step')} later" * bool(edge.lag)
-    return f"{source} {verb} {target}{delay}{_sized(edge)}"
-
-
-def _sized(edge: Edge) -> str:
-    return f" ({legend.size(edge)})" * (edge.size is not None)
+    return f"{source} {verb} {target}{delay}" + f" ({legend.size(edge)})" * (edge.size is not None)
 
 
 def _joined(items: Sequence[str]) -> str:

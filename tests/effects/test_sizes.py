@@ -20,4 +20,4 @@ def test_sizes_are_standardised_slopes_and_correlations_and_a_turn_is_marked(tmp
     for name in "graph.svg", "report.html":
         result.save(tmp_path / name)
     for text in str(result), *(file.read_text() for file in tmp_path.iterdir()):
-        assert f"{edges['size']['a']:+.2f}" in text and f"~{abs(edges['size']['c']):.2f}" in text
+        assert f"{edges['size']['a']:+.2f}" in text and f" {abs(edges['size']['c']):.2f}" in text

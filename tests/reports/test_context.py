@@ -50,7 +50,7 @@ def test_a_model_for_another_program_holds_what_ties_two_unjoined_columns(kind, 
 
 def test_a_lag_is_told_in_words_and_has_its_curve():
     result = learnt("lags")
-    assert "x raises y 2 steps later (+0." in str(result)
+    assert "x raises y 2 steps later (+0." in " ".join(str(result).split())
     assert "change in y against x (lag 2)" in render(result.record, ".html").decode()
 
 

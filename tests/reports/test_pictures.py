@@ -81,7 +81,15 @@ def test_each_reading_has_its_look_and_size_has_weight(result):
     assert len({groups[edge][0].colour for edge in ("a -> b", "a -> d", "d -- e", "c -?> g")}) == 4
     assert len({groups[edge][0].dashes for edge in ("a -> b", "d -- e", "c -?> g")}) == 3
     assert heads["d -- e"] == heads["g -?- h"] == [] and heads["a -> b"] != heads["c -?> g"]
-    assert (groups["c -?> g"][-1].text, groups["g -?- h"][-1].text) == ("? ~0.30", "?")
+    assert (groups["c -?> g"][-1].text, groups["g -?- h"][-1].text) == ("? 0.30", "?")
+
+
+def test_no_box_covers_a_badge():
+    record = record_of(cgsearch.Graph.parse("a -> b -> c; a -> c"))
+    scene = compose(record.model_copy(update={"edges": [e.model_copy(update={"size": 0.5}) for e in record.edges]}))
+    boxes = [item for group in scene.groups if group.nodes for item in group.items if isinstance(item, Box)]
+    assert len(boxes) == 6
+    assert not any(inside(a.centre, b._replace(size=a.size + b.size)) for a, b in combinations(boxes, 2))
 
 
 def test_the_magnified_graph_links_the_errors(result):

@@ -10,9 +10,9 @@ def row(result, edge):
 def test_it_opens_with_the_findings_what_is_open_and_what_would_settle_it(result):
     assert [" ".join(paragraph.split()) for paragraph in str(result).split("\n\n")[:2]] == [
         "trial.csv: 8 variables, 100 rows, 7 edges.",
-        "Found: a = h raises the chance of b = h (+0.80), and b lowers c (-0.20)."
+        "Found, with sizes in standard deviations: a = h raises the chance of b = h (+0.80), and b lowers c (-0.20)."
         " Something outside the table moves both d and e, and 1 more pair."
-        " The edge between c and g (~0.30) is undecided, and so is one more."
+        " The edge between c and g is undecided, and so is one more."
         " An experiment that sets g could settle up to 2 edges. Take care: the model does not fit 1 variable.",
     ]
 
@@ -21,7 +21,7 @@ def test_each_edge_reads_as_what_may_be_claimed(result):
     assert row(result, "a -> b") == "a -> b 99% +0.80 90% 20% cause, by collider"
     assert row(result, "a -> d") == "a -> d 99% 0% supplied"
     assert row(result, "d -- e") == "d -- e 95% 0% dependent errors"
-    assert row(result, "c -?> g") == "c -?> g 60% ~0.30 0% undecided: g -> c fits nearly as well"
+    assert row(result, "c -?> g") == "c -?> g 60% 0.30 0% undecided: g -> c fits nearly as well"
     assert row(result, "g -?- h") == "g -?- h 50% 0% undecided"
     assert "hidden common cause" in str(result) and "Evidence" not in str(result)
 
