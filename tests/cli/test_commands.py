@@ -51,8 +51,8 @@ def test_the_help_gives_the_real_defaults():
 def test_the_columns_to_exclude_can_be_pasted_into_a_shell(name):
     table = pd.read_csv("data.csv")[["a", "c", "other"]]
     table.assign(**{name: table.other[:20]}).to_csv("gaps.csv", index=False)
-    advice = run("learn", "gaps.csv").stderr.partition(" rows with ")[2]
-    assert run("learn", "gaps.csv", *shlex.split(advice)).stdout.startswith("3 variables, 100 rows")
+    advice = run("learn", "gaps.csv", "--blanks=drop").stderr.partition(" rows with ")[2]
+    assert run("learn", "gaps.csv", *shlex.split(advice)).stdout.startswith("gaps.csv: 3 variables, 100 rows")
 
 
 def test_a_name_cannot_steer_the_terminal_through_a_notice_or_an_error(caplog):

@@ -163,9 +163,10 @@ def test_pictures_and_exports_show_the_lags_or_say_that_they_do_not(tmp_path, ca
         learnt().save(tmp_path / f"result.{extension}", magnified=extension == "png")
     texts = set(ET.parse(tmp_path / "result.svg").getroot().itertext())
     assert {"x (own lag 1)", "y (own lag 1)", "z"} <= texts
-    assert {"1 -", "2 +"} <= {text[:3] for text in texts}
+    assert {"- lag 1", "+ lag 2"} <= {text[:1] + text[5:] for text in texts}
     assert learnt().to_networkx().edges["x", "y", "lag 2"]["lag"] == 2
     assert ("x (lag 2)", "y") in learnt().to_dowhy().edges
+    assert not learnt().adjacency().any(axis=None)
     assert "leaves out 4 lagged arrows" in caplog.text
 
 
