@@ -4,7 +4,6 @@ from math import log
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
-from scipy.stats import rankdata
 
 from cgsearch.support.arrays import DEGREE, Array, standardise
 from cgsearch.tables.limits import FEWEST_ROWS
@@ -47,4 +46,6 @@ def _dependences(rows: Array, node: int) -> Array:
 
 def _polynomials(rows: Array) -> Array:
     """Legendre's, of each column's ranks, standardised: columns by rows by degrees."""
+    from scipy.stats import rankdata
+
     return standardise(legvander(2 * rankdata(rows, axis=0) / (len(rows) + 1) - 1, DEGREE)[..., 1:]).transpose(1, 0, 2)

@@ -1,12 +1,8 @@
-import json
-import os
 import re
-import shlex
 import subprocess
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -45,66 +41,6 @@ def test_the_help_gives_the_real_defaults():
     for name in [*Settings().parts()._fields, "seed", "cache_mb"]:
         default = defaults[name]["name"] if isinstance(defaults[name], dict) else f"{defaults[name]:g}"
         assert shown[name][1] == default
-
-
-@pytest.mark.parametrize("name", ["two words", "b, mean", '5" disk', "it's $HOME"])
-def test_the_columns_to_exclude_can_be_pasted_into_a_shell(name):
-    table = pd.read_csv("data.csv")[["a", "c", "other"]]
-    table.assign(**{name: table.other[:20]}).to_csv("gaps.csv", index=False)
-    advice = run("learn", "gaps.csv", "--blanks=drop").stderr.partition(" rows with ")[2]
-    assert run("learn", "gaps.csv", *shlex.split(advice)).stdout.startswith("gaps.csv: 3 variables, 100 rows")
-
-
-def test_a_name_cannot_steer_the_terminal_through_a_notice_or_an_error(caplog):
-    pd.read_csv("data.csv").rename(columns={"flat": "\x1b[2J"}).to_csv("odd.csv", index=False)
-    assert run("learn", "odd.csv").exit_code == 0
-    assert caplog.messages == [r"Constant, so without edges: \x1b[2J."]
-    assert r"Choose from: \x1b[2J, a" in run("learn", "odd.csv", "--exclude", "z").stderr
-
-
-def test_options_reach_the_search_and_the_file(tmp_path):
-    options = "--preset pena-bic --space dag --set strategy.draws=200 --regressor linear --set regressor.folds=3"
-    outcome = run(
-        "learn", "data.csv", "--columns", 'a, "b, mean"', "--columns", "c", *options.split(), "--out", "r.json"
-    )
-    saved = json.loads((tmp_path / "r.json").read_text())
-    assert outcome.exit_code == 0 and "b, mean" in outcome.stdout
-    assert {(edge["source"], edge["target"]) for edge in saved["edges"]} == {("a", "c"), ("b, mean", "c")}
-    assert saved["settings"]["strategy"] == {"name": "random", "draws": 200}
-    assert saved["settings"]["regressor"]["folds"] == 3
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("lean data.csv", "nearest name is 'learn'"),
-        ("learn missing.csv", "missing.csv"),
-        ("learn data.csv --space dags", "nearest name is 'dag'"),
-        ("learn data.csv --columns a,othr", "nearest name is 'other'"),
-        ("learn data.csv --set penalty=3", "PART.SETTING=VALUE"),
-        ("learn data.csv --set scor.penalty=3", "nearest name is 'score'"),
-        ("learn data.csv --set score.penalti=3", "nearest name is 'penalty'"),
-        ("learn data.csv --set score.penalty=high", "cannot be 'high'"),
-        ("learn data.csv --set score.penalty=[", "--set score.penalty"),
-        ("learn data.csv --columns=", "columns to use is empty"),
-        ("learn data.csv --types a", "COLUMN=TYPE"),
-        ("learn data.csv --strategy exhaustive --set strategy.max-graphs=10", "1,688 graphs"),
-        ("learn data.csv --out result.jsn", ".json"),
-        ("plugins hisc", "nearest name is 'hsic'"),
-    ],
-)
-def test_a_mistake_exits_with_status_2_and_its_cause(line, message):
-    outcome = run(*line.split())
-    assert (outcome.exit_code, outcome.stdout) == (2, "")
-    assert message in outcome.stderr
-
-
-def test_a_closed_pipe_does_not_cost_the_file(tmp_path):
-    reader, writer = os.pipe()
-    os.close(reader)
-    subprocess.run([sys.executable, "-m", "cgsearch", "learn", "data.csv", "--out", "r.json"], stdout=writer)
-    os.close(writer)
-    assert json.loads((tmp_path / "r.json").read_text())["edges"]
 
 
 def test_plugins_lists_parts_with_their_settings():

@@ -152,3 +152,8 @@ def test_formulas_ties_and_spikes_make_no_groups(rows, seed):
     ]
     for data in tables:
         assert groupings(pd.DataFrame(data).assign(noise=rng.normal(size=rows))) == []
+
+
+def test_a_column_that_was_named_for_groups_is_not_said_to_be_left_out():
+    notices = prepare(HOUSES.assign(town=TOWN), groups=["town"]).notices
+    assert "groups by town" in " ".join(notices) and "Left out" not in " ".join(notices)
