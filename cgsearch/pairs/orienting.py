@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from cgsearch.errors import UserError
-from cgsearch.graphs.structure import Structure
+from cgsearch.graphs.structure import Family, Structure
 from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.pairs.verdict import Doubt, Verdict
 from cgsearch.planning import announce, pose
-from cgsearch.scores.base import DECISIVE, Score
+from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.hsic import Hsic
 from cgsearch.search.ranking import DIGITS
+from cgsearch.search.strategies.rivals import log_odds
 from cgsearch.support.arrays import standardise
 from cgsearch.tables import Prepared, prepare
 from cgsearch.tables.order import row_order
@@ -27,7 +29,6 @@ from cgsearch.wording import listed
 
 FEWEST_ROWS = 10
 LEAST_DEPENDENCE = 11.0  # normalised HSIC that under one independent pair in 1,000 reaches
-DECISIVE_PER_ROW = 0.002
 
 _KEPT = Cache(2**28)
 _THREADS = ThreadpoolController()  # finding the libraries takes as long as orienting a pair, so do it once
@@ -77,12 +78,15 @@ def judge(prepared: Prepared, settings: PairSettings) -> Verdict:
         evidence = 0.0 if symmetric else round(forward - backward, DIGITS) + 0.0
         doubt = _doubt(score, work, max(forward, backward), bool(prepared.determined))
         doubt = doubt or ("unseen" if prepared.doubts else None)
+        favoured = Family(y, (x,)) if forward >= backward else Family(x, (y,))
+        margin = _margin(score, work, favoured, max(forward, backward) - _total(score, work, Structure.of(2)))
         threshold = (
-            _threshold(score, work, max(forward, backward)) if settings.threshold is None else settings.threshold
+            (margin if isinstance(score, Evidence) else 0.0) if settings.threshold is None else settings.threshold
         )
     return Verdict(
         columns=(table.names[x], table.names[y]),
         evidence=evidence,
+        probability=float(expit(0 if doubt else log_odds(abs(evidence), margin))) if score.is_likelihood else None,
         threshold=threshold,
         doubt=doubt or ("close" if abs(evidence) <= threshold else None),
         rows=work.table.rows,
@@ -156,6 +160,7 @@ def _doubt(score: Score, work: Workspace, best_arrow: float, determined: bool) -
     return "slight" if -_total(Hsic(), work, Structure.of(2)) < LEAST_DEPENDENCE else None
 
 
-def _threshold(score: Score, work: Workspace, best_arrow: float) -> float:
-    least = max(DECISIVE, DECISIVE_PER_ROW * work.table.rows) / max(work.table.share_seen(0, 1), 1e-9)
-    return least if isinstance(score, Evidence) else 0.0
+def _margin(score: Score, work: Workspace, arrow: Family, gain: float) -> float:
+    """As between two graphs of a search."""
+    misfit = score.misfit(work, arrow) + score.misfit(work, Family(arrow.parents[0], ()))
+    return score.margin(work.table, (0, 1), gain, 0) / max(work.table.share_seen(0, 1), 1e-9) + misfit

@@ -39,6 +39,8 @@ class Verdict:
     """The names of x and y."""
     evidence: float
     """The score of x -> y less that of y -> x: nats, by default. Its sign is the best guess even under a "?"."""
+    probability: float | None
+    """That the best guess is right, given that one column causes the other. None if the score is no likelihood."""
     threshold: float
     """The size that the evidence must pass."""
     doubt: Doubt | None
@@ -66,6 +68,7 @@ class Verdict:
         if self.doubt in (None, "close") and self.evidence:
             needed = f"; a verdict needs {least}" * bool(self.threshold)
             lines.append(f"On {self.rows:,} rows, {favoured} leads its reverse by {lead}{unit}{needed}.")
+            lines[-1] += f" Its probability is {min(self.probability, 0.99):.0%}." if self.probability else ""
         if not self.doubt:
             lines.append("This assumes that one causes the other, and that nothing hidden drives both.")
         return "\n".join(lines)
@@ -83,7 +86,7 @@ class Verdict:
         write_atomically(path, content)
 
     def _to_json(self) -> str:
-        names = "columns", "direction", "evidence", "threshold", "doubt", "rows", "notices"
+        names = "columns", "direction", "evidence", "probability", "threshold", "doubt", "rows", "notices"
         record = {"format": 1, "kind": "pair"} | {name: getattr(self, name) for name in names}
         record["settings"] = self.settings.model_dump(mode="json", fallback=repr)
         return json.dumps(record | {"cgsearch": version("cgsearch")}, ensure_ascii=False, indent=1) + "\n"

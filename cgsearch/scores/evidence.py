@@ -11,6 +11,7 @@ from cgsearch.graphs.structure import Family, Nodes, Pair, Structure
 from cgsearch.models import dependence
 from cgsearch.models.dependence import Linked
 from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.misfit import misfit
 from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace
 from cgsearch.scores import screening, sketches
@@ -18,6 +19,8 @@ from cgsearch.scores.base import DECISIVE, Prospects, Score
 from cgsearch.scores.prior import HIDDEN_PRICE, Edges, edge_count_prior, flag_price, stakes
 from cgsearch.support.arrays import Array
 from cgsearch.tables.table import Table
+
+UNSEEN = 14.0  # nats of misfit, for a column whose values reveal nothing of its noise
 
 
 class Evidence(Score):
@@ -74,7 +77,18 @@ class Evidence(Score):
         return HIDDEN_PRICE + crowding + fsum(self.prices(work, node)[node] for node in nodes)
 
     def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
-        return max(DECISIVE, 0.075 * evidence) + TUNING * max(links_lost, 0)
+        """Half as much against a rival with more links, since the prior's preference for a collider is no misfit.
+
+        Between two numbers that are full of ties no density fits, and the misfit grows with the evidence.
+        """
+        ties = min(_chance_of_tie(table, node) for node in pair) if evidence > 0 else 0.0
+        return DECISIVE / (2 if links_lost < 0 else 1) + ties * evidence
+
+    def misfit(self, work: Workspace, family: Family) -> float:
+        """What a test finds, and what coarse values would hide from one."""
+        if family.node in work.table.inputs:
+            return 0.0
+        return misfit(work, family) + UNSEEN * (1 - fit_mechanism(work, family).sharpness)
 
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects:
         if family.node in work.table.inputs:
@@ -102,6 +116,12 @@ class Evidence(Score):
                 pairs = screening.link_prospects(np.array([fits[node].scores[level] for node in nodes]), prices / 1.6)
                 found.update((nodes[a], nodes[b]) for a, b in pairs)
         return sorted(found)
+
+
+def _chance_of_tie(table: Table, node: int) -> float:
+    """How often two rows hold the same number; 0 for categories, which have a likelihood made for them."""
+    counts = np.unique(table.column(node)[:1000], return_counts=True)[1]
+    return 0.0 if table.levels[node] else float(counts @ (counts - 1) / counts.sum() ** 2)
 
 
 def _usual_cost(table: Table) -> float:

@@ -13,6 +13,7 @@ from cgsearch.tables.table import Table
 
 FINE = 5.0  # nats: the entropy of a column with about 150 values
 FLAG_PRICE = 9.0
+UNCORRELATED = 3.0  # nats
 HIDDEN_PRICE = 12.0  # so that three links, which fit as well, are not called one hidden cause
 
 
@@ -35,14 +36,17 @@ def flag_price(work: Workspace, a: Family, b: Family) -> float:
 
     But where x acts in a straight line, x -> a -- b fits just as the collider x -> a <- b, which is far more common.
     A regime that shifts a alone is such an x.
+    So does a triangle of links that happens to leave two noises uncorrelated.
     Nor can a link between two categories do anything that a table of chances cannot.
     """
     ends = [(family, fit_mechanism(work, family)) for family in (a, b)]
     mimics = any(
-        ({*one.parents} - {*other.parents} and not fit.curved) or {*fit.shifts} - {*other_fit.shifts}
-        for (one, fit), (other, other_fit) in (ends, ends[::-1])
+        ({*own.parents} - {*far.parents} and not fit.curved) or {*fit.shifts} - {*other_fit.shifts}
+        for (own, fit), (far, other_fit) in (ends, ends[::-1])
     )
-    return FLAG_PRICE * bool(mimics or (work.table.levels[a.node] and work.table.levels[b.node]))
+    one, other = (fit.scores[0] for _, fit in ends)
+    cancels = one is not None and other is not None and (one @ other) ** 2 < 2 * UNCORRELATED * len(one)
+    return FLAG_PRICE * bool(mimics or cancels or (work.table.levels[a.node] and work.table.levels[b.node]))
 
 
 @cached

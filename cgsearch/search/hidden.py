@@ -22,8 +22,9 @@ from cgsearch.search.strategies.rivals import log_odds
 from cgsearch.support.arrays import Array
 
 FEWEST = 3  # columns; behind two, a hidden cause is a link
-WITHIN_REACH = 3.0  # margins
+WITHIN_REACH = 1.5  # margins
 LEAKY = 0.03  # nats a cell, at which a first principal component shows that a fit would be in vain
+COARSENESS = 0.12  # of the evidence that it replaces, which a hidden cause may lose by its coarser fit alone
 MOST_KICKED = 6  # columns
 
 
@@ -33,7 +34,6 @@ class Proposal(NamedTuple):
     gain: float
     """Over the graph's own edges among them."""
     margin: float
-    """The fit is coarser than a graph's, so it may lose by misfit, which grows with all that it has to explain."""
 
     @property
     def nodes(self) -> Nodes:
@@ -120,7 +120,7 @@ def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structu
 def _weigh(
     engine: Engine, work: Workspace, score: Evidence, bare: Structure, nodes: Nodes, to_beat: float
 ) -> tuple[Proposal | None, Latent | None]:
-    families, margin = tuple(map(bare.family, nodes)), engine.margin((nodes[0], nodes[1]), to_beat, 0)
+    families, margin = tuple(map(bare.family, nodes)), DECISIVE + COARSENESS * max(to_beat, 0)
     needed = to_beat + score.hidden_price(work, bare, nodes)
     latent = fit_latent(work, families, needed - WITHIN_REACH * margin)
     engine.pulse()

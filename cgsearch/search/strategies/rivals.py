@@ -1,15 +1,17 @@
 """The graphs that come closest to a given one, and the odds against each."""
 
-from itertools import compress
-from math import fsum, log, log1p
+from itertools import chain, compress
+from math import fsum, log1p
 from typing import NamedTuple
 
-from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure
+from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Nodes, Pair, Structure
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.kicks import kicks
 from cgsearch.search.strategies.repair import Repair, follow_up, repair
 
 WITHIN_REACH = 6.0  # margins; a rival that loses more is not followed up
+ALSO_WITHIN_REACH = 0.4  # unless that is less than this share of the evidence at stake
+LEAK = 0.3  # the share of a path's evidence that noise in its middle node may leave between its ends
 DECIDED = 0.9
 
 
@@ -30,8 +32,8 @@ class Contest(NamedTuple):
 
 
 def log_odds(loss: float, margin: float) -> float:
-    """Against a rival. They grow ever more slowly, since the model may be wrong however large its lead."""
-    return log(DECIDED / (1 - DECIDED)) * log1p(max(loss, 0) / max(margin, 1e-300)) / log(2)
+    """Against a rival: (1 + 2 loss / margin)². That grows slowly, since the model may be wrong whatever its lead."""
+    return 2 * log1p(2 * max(loss, 0) / max(margin, 1e-300))
 
 
 def contest(engine: Engine, graph: Structure) -> Contest:
@@ -54,23 +56,41 @@ def _contest(engine: Engine, graph: Structure) -> Contest:
     at_stake = {_pair(edge): nats for edge, nats in sorted(evidence.items(), key=lambda item: item[1])}
     misfits = engine.misfits(list(map(graph.family, range(graph.size))))
 
+    def leak(a: int, b: int) -> float:
+        paths = (
+            (at_stake.get(_ordered(a, c), 0), at_stake.get(_ordered(b, c), 0))
+            for c in graph.adjacent(a) & graph.adjacent(b)
+        )
+        return LEAK * max([0.0, *map(min, paths)])
+
     def judged(climb: Repair) -> Rival:
+        """Whether a pair is joined at all is swayed by leaks, and how it is joined by misfit."""
         other = climb.graph
         pairs = sorted({pair for pair in map(_pair, climb.moves) if graph.marks(*pair) != other.marks(*pair)})
-        if not climb.kick[0].marks:  # it asks whether an edge is needed, which misfit sways far less than a direction
-            return Rival(other, -climb.gain, {pair: engine.margin(pair, 0, 0) for pair in pairs})
         links_lost = sum((b in graph.neighbours[a]) - (b in other.neighbours[a]) for a, b in pairs)
-        nodes = {node for pair in pairs for node in pair}
-        misfit = fsum(
-            misfits[n]
-            for n in nodes
-            if (graph.parents[n], graph.neighbours[n]) != (other.parents[n], other.neighbours[n])
+        misfit = fsum(misfits[node] for node in {*chain(*pairs)} if _sources(graph, node) != _sources(other, node))
+        margins = {
+            pair: engine.margin(pair, at_stake.get(pair, 0), links_lost) + misfit
+            if other.marks(*pair)
+            else engine.margin(pair, 0, 0) + leak(*pair)
+            for pair in pairs
+        }
+        return Rival(other, -climb.gain, margins)
+
+    def reach(rival: Rival) -> float:
+        return max(
+            [
+                0.0,
+                *(
+                    max(WITHIN_REACH * m, ALSO_WITHIN_REACH * at_stake.get(pair, 0))
+                    for pair, m in rival.margins.items()
+                ),
+            ]
         )
-        return Rival(other, -climb.gain, {p: engine.margin(p, at_stake.get(p, 0), links_lost) + misfit for p in pairs})
 
     repairs = repair(engine, domain, graph, kicks(domain, graph))
     rivals = list(map(judged, repairs))
-    near = [rival.loss < WITHIN_REACH * max(rival.margins.values(), default=0) for rival in rivals]
+    near = [rival.loss < reach(rival) for rival in rivals]
     return Contest(evidence, [*rivals, *map(judged, follow_up(engine, list(compress(repairs, near))))])
 
 
@@ -90,5 +110,13 @@ def additions(engine: Engine, graph: Structure) -> list[Rival]:
     ]
 
 
+def _sources(graph: Structure, node: int) -> tuple[Nodes, Nodes]:
+    return graph.parents[node], graph.neighbours[node]
+
+
 def _pair(move: Move) -> Pair:
-    return min(move.a, move.b), max(move.a, move.b)
+    return _ordered(move.a, move.b)
+
+
+def _ordered(a: int, b: int) -> Pair:
+    return min(a, b), max(a, b)
