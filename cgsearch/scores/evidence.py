@@ -20,6 +20,7 @@ from cgsearch.scores.prior import HIDDEN_PRICE, Edges, edge_count_prior, flag_pr
 from cgsearch.support.arrays import Array
 from cgsearch.tables.table import Table
 
+TIES = 1.5
 UNSEEN = 14.0  # nats of misfit, for a column whose values reveal nothing of its noise
 
 
@@ -77,12 +78,8 @@ class Evidence(Score):
         return HIDDEN_PRICE + crowding + fsum(self.prices(work, node)[node] for node in nodes)
 
     def margin(self, table: Table, pair: Pair, evidence: float, links_lost: int) -> float:
-        """Half as much against a rival with more links, since the prior's preference for a collider is no misfit.
-
-        Between two numbers that are full of ties no density fits, and the misfit grows with the evidence.
-        """
-        ties = min(_chance_of_tie(table, node) for node in pair) if evidence > 0 else 0.0
-        return DECISIVE / (2 if links_lost < 0 else 1) + ties * evidence
+        """Between two numbers that are full of ties no density fits, and the misfit grows with the evidence."""
+        return DECISIVE + (TIES * evidence * min(_chance_of_tie(table, node) for node in pair) if evidence > 0 else 0)
 
     def misfit(self, work: Workspace, family: Family) -> float:
         """What a test finds, and what coarse values would hide from one."""

@@ -86,3 +86,30 @@ def test_no_decided_arrow_on_a_real_table_runs_against_common_sense(file, causes
     """The causes and effects are model-labelled."""
     decided = cgsearch.learn(public_data / "cmu" / file).edges.query("decided and kind == 'directed'")
     assert len(decided) and not (decided.source.isin(effects.split()) & decided.target.isin(causes.split())).any()
+
+
+def test_the_ways_of_joining_a_pair_share_one_probability():
+    terms = {(B, (A,)): 100, (A, (B,)): 92}
+    problem = Problem(Table.of(np.zeros((9, 3))), Listed(terms_of=terms, misfits={}), SparseGp())
+    engine = Engine(problem, Domain(Dags(), 3), Worker(problem))
+    [edge], ways = weigh_edges(engine, Structure.of(3, [(A, B)]), problem.table, [], {}, [])
+    odds = np.array([1, 1 / 9, 1 / (1 + 2 * 100 / 8) ** 2])  # as it is, reversed, and absent
+    assert edge.probability == pytest.approx(1 / odds.sum()) and edge.reason == "1 -> 0 fits nearly as well"
+    assert ways.probability(cgsearch.Move(B, A, cgsearch.FORWARD)) == pytest.approx(odds[1] / odds.sum())
+
+
+def test_each_direction_names_its_grounds():
+    a, b, c, u, v, w = np.random.default_rng(0).normal(size=(6, 2000))
+    data = {"a": a, "b": b, "sum": a + b + u, "c": c, "wave": np.sin(2 * c) + v / 3}
+    data |= {"early": w, "late": w + np.random.default_rng(1).normal(size=2000)}
+    knowledge = {"forbidden": ["late -> early", "early -- late"]}
+    edges = cgsearch.learn(data, knowledge=knowledge).edges.set_index("source")
+    assert edges.grounds.to_dict() == {"a": "collider", "b": "collider", "c": "shape", "early": "knowledge"}
+
+
+def test_a_faint_dependence_is_listed_and_a_score_that_is_no_likelihood_gives_no_probabilities():
+    a, noise, c = np.random.default_rng(0).normal(size=(3, 30_000))
+    result = cgsearch.learn({"a": a, "b": 0.07 * a + noise, "c": c})
+    assert result.edges.empty and [(each.source, each.target) for each in result.record.faint] == [("a", "b")]
+    tested = cgsearch.learn({"a": a[:300], "b": a[:300] ** 2 + noise[:300] / 3}, score="hsic")
+    assert tested.probabilities.empty and tested.edges.probability.isna().all() and len(tested.edges) == 1

@@ -11,6 +11,7 @@ from cgsearch.search.strategies.repair import Repair, follow_up, repair
 
 WITHIN_REACH = 6.0  # margins; a rival that loses more is not followed up
 ALSO_WITHIN_REACH = 0.4  # unless that is less than this share of the evidence at stake
+RICHER = 1 / 3  # of the margin, for a rival with more edges or links: what the prior charges it is no misfit
 LEAK = 0.3  # the share of a path's evidence that noise in its middle node may leave between its ends
 DECIDED = 0.9
 
@@ -57,11 +58,8 @@ def _contest(engine: Engine, graph: Structure) -> Contest:
     misfits = engine.misfits(list(map(graph.family, range(graph.size))))
 
     def leak(a: int, b: int) -> float:
-        paths = (
-            (at_stake.get(_ordered(a, c), 0), at_stake.get(_ordered(b, c), 0))
-            for c in graph.adjacent(a) & graph.adjacent(b)
-        )
-        return LEAK * max([0.0, *map(min, paths)])
+        between = (graph.adjacent(a) & graph.adjacent(b)) - ({*graph.children[a]} & {*graph.children[b]})
+        return LEAK * max([0.0, *(min(at_stake.get(_ordered(end, node), 0) for end in (a, b)) for node in between)])
 
     def judged(climb: Repair) -> Rival:
         """Whether a pair is joined at all is swayed by leaks, and how it is joined by misfit."""
@@ -69,8 +67,9 @@ def _contest(engine: Engine, graph: Structure) -> Contest:
         pairs = sorted({pair for pair in map(_pair, climb.moves) if graph.marks(*pair) != other.marks(*pair)})
         links_lost = sum((b in graph.neighbours[a]) - (b in other.neighbours[a]) for a, b in pairs)
         misfit = fsum(misfits[node] for node in {*chain(*pairs)} if _sources(graph, node) != _sources(other, node))
+        richer = links_lost < 0 or other.edge_count > graph.edge_count
         margins = {
-            pair: engine.margin(pair, at_stake.get(pair, 0), links_lost) + misfit
+            pair: engine.margin(pair, at_stake.get(pair, 0), links_lost) * (RICHER if richer else 1) + misfit
             if other.marks(*pair)
             else engine.margin(pair, 0, 0) + leak(*pair)
             for pair in pairs
