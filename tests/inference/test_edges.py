@@ -57,8 +57,8 @@ def test_an_arrow_is_undecided_if_another_parent_would_do_as_well():
 
 def test_a_rival_is_followed_up_beyond_the_pair():
     """Once B is above A, it may be a parent of C, which a repair of the pair alone would not try."""
-    terms = {(A, (C,)): 300, (B, (A,)): 100, (A, (B, C)): 380, (C, (B,)): 17}
-    assert weighed([(C, A), (A, B)], terms)[A, B] == (3, False)
+    terms = {(A, (C,)): 300, (B, (A,)): 100, (A, (B, C)): 380, (C, (B,)): 18}
+    assert weighed([(C, A), (A, B)], terms)[A, B] == (2, False)
 
 
 def test_distorted_columns_give_few_wrong_decided_arrows():
