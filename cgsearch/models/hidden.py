@@ -23,7 +23,7 @@ GRID = np.linspace(-3.5, 3.5, 43)
 CURVES = 10
 CURVE_VARIANCES = np.r_[0, np.logspace(-3, 1, 5)]
 MOST_SHAPE = 8  # parameters of the distribution of h, which has one for every two points that it covers
-FIRST_STEPS, MORE_STEPS, EXACT_STEPS = 2, (5, 20), 6
+FIRST_STEPS, MORE_STEPS, EXACT_STEPS = 2, (5, 30), 10
 SLACK = 0.15  # nats for each row and column, which later steps may yet gain
 
 

@@ -52,9 +52,9 @@ def propose(
     Early on, while the graph is rough, only the sets that would make a search slow are tried.
     """
     found, taken, clusters = [], set[int](), set(_clusters(work, among))
-    for nodes in sorted(
-        clusters.union(() if early else _cliques(graph, among)), key=lambda nodes: (-len(nodes), nodes)
-    ):
+    clusters |= {_without_first(graph, nodes) for nodes in clusters if len(nodes) > FEWEST + 1}
+    candidates = clusters.union(() if early else _cliques(graph, among))
+    for nodes in sorted(candidates, key=lambda nodes: (-len(nodes), nodes)):
         pairs = list(combinations(nodes, 2))
         inside = [Move(a, b, NO_EDGE) for a, b in pairs if graph.marks(a, b)]
         if len(inside) < len(nodes) + (1 if early else -1) or not taken.isdisjoint(nodes):
@@ -125,6 +125,12 @@ def _weigh(
     latent = fit_latent(work, families, needed - WITHIN_REACH * margin)
     engine.pulse()
     return latent and Proposal(families, float(latent.nats - needed), margin), latent
+
+
+def _without_first(graph: Structure, nodes: Nodes) -> Nodes:
+    """Less the parent of most of the others, which may act on them through the hidden cause."""
+    first = max(nodes, key=lambda node: len({*graph.children[node]}.intersection(nodes)))
+    return tuple(node for node in nodes if node != first)
 
 
 def _clusters(work: Workspace, among: Nodes) -> Iterator[Nodes]:

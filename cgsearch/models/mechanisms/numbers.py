@@ -89,7 +89,7 @@ def fit_numbers(work: Workspace, family: Family) -> Fitted:
     table, design = work.table, design_of(work, family.node)
     work.cache.counts["fits"] += bool(family.parents)
     options = targets(work, family.node)
-    if not all(table.levels[parent] for parent in family.parents):
+    if not (family.parents and all(table.levels[parent] for parent in family.parents)):
         options = tuple(option._replace(nats=option.nats - option.freedom) for option in options)
     best = _first_trial(work, design, family, options[0])
     for target in options[1:]:
