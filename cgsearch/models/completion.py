@@ -8,7 +8,7 @@ from scipy.special import logsumexp, ndtri, softmax
 
 from cgsearch.models.equations import Equations, Setting
 from cgsearch.support.arrays import Array
-from cgsearch.tables.blanks import blank_columns
+from cgsearch.tables.blanks.stand_ins import blank_columns
 
 CANDIDATES = 12  # for one cell in one sweep
 VERSIONS = 512  # of a row whose blanks are averaged over

@@ -29,7 +29,7 @@ from cgsearch.search.seen import counting_only, needless_arrows
 from cgsearch.search.strategies.climb import ascend
 from cgsearch.search.strategies.hill_climb import SAMPLE_ROWS
 from cgsearch.support.arrays import Array
-from cgsearch.tables.blanks import blank_columns
+from cgsearch.tables.blanks.stand_ins import blank_columns
 from cgsearch.tables.table import Table
 
 CHAINED_ROUNDS, NEW_PREDICTORS = 3, 2  # for each column, in each of those rounds

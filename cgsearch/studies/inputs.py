@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cgsearch.errors import UserError
-from cgsearch.tables.regimes import read_targets
+from cgsearch.tables.regimes.conditions import read_targets
 
 
 def with_targets(options: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -10,20 +10,20 @@ from pydantic import ValidationError
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
 from cgsearch.support.part import explain
-from cgsearch.tables.blank_patterns import describe_blanks
-from cgsearch.tables.blanks import seen_part, with_stand_ins
-from cgsearch.tables.choosing import choose_columns
-from cgsearch.tables.columns import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
-from cgsearch.tables.group_finder import group_rows
+from cgsearch.tables.blanks.marks import without_marks
+from cgsearch.tables.blanks.patterns import describe_blanks
+from cgsearch.tables.blanks.stand_ins import seen_part, with_stand_ins
+from cgsearch.tables.columns.choosing import choose_columns
+from cgsearch.tables.columns.kinds import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
+from cgsearch.tables.groups.finding import group_rows
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, too_small
-from cgsearch.tables.matrices import refuse_matrix
-from cgsearch.tables.missing import without_marks
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.order import row_order
+from cgsearch.tables.reading.matrices import refuse_matrix
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.reading.sources import read_sheet
-from cgsearch.tables.regimes import Conditions, regime_hints
-from cgsearch.tables.relations import find_relations
+from cgsearch.tables.regimes.conditions import Conditions, regime_hints
+from cgsearch.tables.relations.finding import find_relations
 from cgsearch.tables.rows import almost_empty, copied_rows, ends_in_totals, usable_rows
 from cgsearch.tables.series.clocks import read_clocks
 from cgsearch.tables.series.finding import find_series

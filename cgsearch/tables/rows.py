@@ -3,7 +3,7 @@
 import numpy as np
 
 from cgsearch.support.arrays import Array, count_distinct, joint_codes
-from cgsearch.tables.columns import NUMBER, Column, count_up_to_three
+from cgsearch.tables.columns.kinds import NUMBER, Column, count_up_to_three
 from cgsearch.tables.limits import FEW_LEVELS
 from cgsearch.wording import counted, listed
 

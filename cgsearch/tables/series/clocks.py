@@ -11,8 +11,8 @@ import numpy as np
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array
-from cgsearch.tables.columns import NUMBER, read_column
-from cgsearch.tables.identifiers import name_words
+from cgsearch.tables.columns.identifiers import name_words
+from cgsearch.tables.columns.kinds import NUMBER, read_column
 from cgsearch.tables.reading.cells import DATE
 from cgsearch.tables.reading.sheet import Sheet
 

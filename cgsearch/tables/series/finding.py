@@ -10,9 +10,10 @@ from numpy.polynomial.legendre import legvander
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array, count_distinct, joint_codes
-from cgsearch.tables.columns import Column
-from cgsearch.tables.group_finder import FEWEST_GROUPS, group_rows
+from cgsearch.tables.columns.kinds import Column
 from cgsearch.tables.grouping import Grouping
+from cgsearch.tables.groups.finding import FEWEST_GROUPS, group_rows
+from cgsearch.tables.groups.traits import would_mislead
 from cgsearch.tables.limits import FEWEST_ROWS
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.series.clocks import NO_CLOCK, Clock, Steps, count_steps
@@ -20,7 +21,6 @@ from cgsearch.tables.series.inputs import Input, Timeline, name_inputs
 from cgsearch.tables.series.memory import find_memory, ranks_of
 from cgsearch.tables.series.neighbours import follows_neighbours, sort_keys
 from cgsearch.tables.table import Table
-from cgsearch.tables.traits import would_mislead
 from cgsearch.wording import counted, listed
 
 KEYS = "\0series", "\0step"  # names that no column has

@@ -12,10 +12,10 @@ import numpy as np
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array
 from cgsearch.support.lists import read_list
-from cgsearch.tables.columns import Column, read_labels
-from cgsearch.tables.cuts import is_cut
+from cgsearch.tables.columns.kinds import Column, read_labels
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.tables.regimes.cuts import is_cut
 from cgsearch.tables.table import Regime, Table
 from cgsearch.wording import counted, listed
 

@@ -13,7 +13,7 @@ from scipy.special import gammaln
 from cgsearch.graphs.structure import Nodes, Structure
 from cgsearch.support.arrays import Array, count_distinct, standardise
 from cgsearch.tables.limits import FEW_LEVELS
-from cgsearch.tables.rounding import View, is_rounding, standard_scores
+from cgsearch.tables.relations.rounding import View, is_rounding, standard_scores
 from cgsearch.tables.table import Table
 
 SAMPLE_ROWS = 2_000

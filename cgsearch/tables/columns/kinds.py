@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
+from cgsearch.tables.columns.strays import are_group_labels, are_strays, stray_error
 from cgsearch.tables.limits import MOST_LEVELS, MOST_LEVELS_DECLARED
 from cgsearch.tables.reading import cells
 from cgsearch.tables.reading.cells import Text
 from cgsearch.tables.reading.sheet import Sheet
-from cgsearch.tables.strays import are_group_labels, are_strays, stray_error
 
 NUMBER, CATEGORY, CONSTANT = "number", "category", "constant"
 TYPES = (NUMBER, CATEGORY)

@@ -9,10 +9,10 @@ import numpy as np
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array
-from cgsearch.tables.columns import TYPES, Column, read_column, read_labels
-from cgsearch.tables.identifiers import set_aside_labels
+from cgsearch.tables.blanks.marks import without_codes
+from cgsearch.tables.columns.identifiers import set_aside_labels
+from cgsearch.tables.columns.kinds import TYPES, Column, read_column, read_labels
 from cgsearch.tables.limits import FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
-from cgsearch.tables.missing import without_codes
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.wording import listed

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgsearch.support.arrays import Array, joint_codes, standardise
-from cgsearch.tables.traits import are_even
+from cgsearch.tables.groups.traits import are_even
 
 
 class View(NamedTuple):

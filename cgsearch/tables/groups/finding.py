@@ -7,11 +7,11 @@ import numpy as np
 
 from cgsearch.graphs.structure import Nodes
 from cgsearch.support.arrays import Array, count_distinct, joint_codes
+from cgsearch.tables.columns.identifiers import is_key_name
 from cgsearch.tables.grouping import Grouping
-from cgsearch.tables.identifiers import is_key_name
+from cgsearch.tables.groups.traits import are_even, are_lookups, fixed_by_label, fixed_by_number, would_mislead
 from cgsearch.tables.limits import FEW_LEVELS
 from cgsearch.tables.table import Table
-from cgsearch.tables.traits import are_even, are_lookups, fixed_by_label, fixed_by_number, would_mislead
 from cgsearch.wording import counted, listed
 
 SAMPLE_ROWS = 20_000  # groups that hardly repeat within this many rows are too many to mislead a fit

@@ -7,8 +7,8 @@ import numpy as np
 
 from cgsearch.support.arrays import Array, count_distinct, joint_codes, standardise
 from cgsearch.tables.grouping import Grouping
+from cgsearch.tables.groups.traits import FEWEST_VARIED, SLIPS
 from cgsearch.tables.table import Table
-from cgsearch.tables.traits import FEWEST_VARIED, SLIPS
 
 
 def with_stand_ins(table: Table, labels: Iterable[Array]) -> Table:

@@ -1,0 +1,1 @@
+"""From a sheet's cells to typed columns, and which of those can be nodes."""

@@ -1,0 +1,1 @@
+"""Whether rows come in groups, and which columns describe a whole group."""

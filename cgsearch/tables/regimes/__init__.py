@@ -1,0 +1,1 @@
+"""Rows that were taken under several conditions, as in an experiment."""

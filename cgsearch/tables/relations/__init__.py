@@ -1,0 +1,1 @@
+"""Columns that fix one another, exactly or to rounding."""
