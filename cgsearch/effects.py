@@ -21,10 +21,10 @@ from cgsearch.inference.fitting import variables_of
 from cgsearch.learning import pose_graph
 from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.models.workspace import Workspace
-from cgsearch.planning import Plan, plan_search
+from cgsearch.pipeline.planning import Plan, plan_search
+from cgsearch.pipeline.searching import hidden_causes, open_engine
 from cgsearch.reports.answers import Effect, Response
 from cgsearch.search.stopping import run_strategy
-from cgsearch.searching import hidden_causes, open_engine
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared
 

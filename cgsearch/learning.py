@@ -16,9 +16,9 @@ from cgsearch.graphs.structure import Structure
 from cgsearch.inference.fitting import fit_model, for_mechanisms
 from cgsearch.inference.lags import with_best_past
 from cgsearch.models.causal_model import CausalModel
-from cgsearch.planning import announce, plan_search, pose
+from cgsearch.pipeline.planning import announce, plan_search, pose
+from cgsearch.pipeline.searching import search
 from cgsearch.result import Result
-from cgsearch.searching import search
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared, prepare
 

@@ -14,7 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import cgsearch
-from cgsearch.inference.check import check_model
+from cgsearch.inference.check.model import check_model
 from cgsearch.models.equations import Equations
 from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.models.simulation.noise import MARGINALS

@@ -16,7 +16,7 @@ from cgsearch import simulate
 from cgsearch.execution import ray_session
 from cgsearch.models.regressors.base import Fit
 from cgsearch.models.regressors.linear import Linear
-from cgsearch.planning import Plan, plan_search
+from cgsearch.pipeline.planning import Plan, plan_search
 from cgsearch.search.engine import Engine
 from cgsearch.search.ranking import Scored
 from cgsearch.settings import Settings

@@ -10,13 +10,13 @@ from typing import Any, get_args
 
 from cgsearch.execution.base import Worker
 from cgsearch.graphs.structure import Structure
-from cgsearch.inference.check import check_model, faint_dependences
+from cgsearch.inference.check.model import check_model, faint_dependences
 from cgsearch.inference.curves import with_sizes
-from cgsearch.inference.doubts import doubts
-from cgsearch.inference.edges import bare, possibilities, unweighed, weigh_edges
+from cgsearch.inference.edges.doubts import doubts
+from cgsearch.inference.edges.weighing import bare, possibilities, unweighed, weigh_edges
 from cgsearch.inference.fitting import fit_model, for_mechanisms
-from cgsearch.inference.hidden import with_draws
 from cgsearch.inference.lags import with_lags
+from cgsearch.inference.projection import with_draws
 from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibility, RankedGraph, Reading, Record
 from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel

@@ -15,7 +15,7 @@ from cgsearch.graphs.structure import Family, Structure
 from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.pairs.verdict import Doubt, Verdict
-from cgsearch.planning import announce, pose
+from cgsearch.pipeline.planning import announce, pose
 from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.hsic import Hsic

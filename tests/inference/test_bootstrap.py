@@ -9,7 +9,7 @@ from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.rules import Rules
 from cgsearch.graphs.structure import FORWARD, Move, Structure
 from cgsearch.inference.bootstrap import add_bootstrap, summarise
-from cgsearch.planning import plan_search
+from cgsearch.pipeline.planning import plan_search
 from cgsearch.registry import resolve
 from cgsearch.settings import Settings
 from cgsearch.tables.table import Table

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import cgsearch
-from cgsearch.inference.check import check_model
+from cgsearch.inference.check.model import check_model
 from cgsearch.models.equations import Equations
 from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.tables import prepare

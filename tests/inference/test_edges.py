@@ -9,7 +9,7 @@ from cgsearch.execution.base import Problem, Worker
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.spaces.acyclic import Dags
 from cgsearch.graphs.structure import Structure
-from cgsearch.inference.edges import weigh_edges
+from cgsearch.inference.edges.weighing import weigh_edges
 from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.scores.base import Score
 from cgsearch.search.engine import Engine

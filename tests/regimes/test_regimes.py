@@ -10,7 +10,7 @@ from cgsearch.cli import learn, run
 from cgsearch.errors import UserError
 from cgsearch.graphs.rules import Rules
 from cgsearch.graphs.structure import FORWARD, Move, Structure
-from cgsearch.inference.grounds import grounds_of
+from cgsearch.inference.edges.grounds import grounds_of
 from cgsearch.inference.next_experiment import next_experiment
 from cgsearch.inference.record import Edge, Record
 from cgsearch.models.simulation import simulate

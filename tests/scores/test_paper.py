@@ -7,7 +7,7 @@ import pytest
 
 import cgsearch
 from cgsearch import Graph
-from cgsearch.planning import pose
+from cgsearch.pipeline.planning import pose
 from cgsearch.tables import prepare
 
 BEST = "A -> T; A -> P; T -> P; S -> T; S -> P; A -- S"

@@ -5,7 +5,7 @@ import pytest
 
 import cgsearch
 from cgsearch.execution.base import Worker
-from cgsearch.planning import plan_search
+from cgsearch.pipeline.planning import plan_search
 from cgsearch.search.engine import Engine
 
 SPACES = ["dag", "cg", "aadmg"]

@@ -8,7 +8,7 @@ import cgsearch
 from cgsearch import Graph, Settings, UserError
 from cgsearch.execution.base import Worker
 from cgsearch.models.regressors.linear import Linear
-from cgsearch.planning import plan_search
+from cgsearch.pipeline.planning import plan_search
 from cgsearch.scores.gaussian_bic import GaussianBic
 
 CHEAP = {"score": "gaussian-bic", "regressor": "linear"}

@@ -20,7 +20,7 @@ from cgsearch.execution import WorkError, open_executor, ray_session, spread
 from cgsearch.execution.base import Worker
 from cgsearch.execution.cluster.session import private_environment
 from cgsearch.graphs.structure import Family
-from cgsearch.planning import plan_search
+from cgsearch.pipeline.planning import plan_search
 from cgsearch.registry import resolve
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.settings import Settings

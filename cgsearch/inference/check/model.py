@@ -3,10 +3,10 @@
 import numpy as np
 
 from cgsearch.graphs.structure import Structure, reach
+from cgsearch.inference.check.independence import LEAST_ROWS, worst_tests
+from cgsearch.inference.check.serial import with_serial_test
 from cgsearch.inference.curves import describe_fit
-from cgsearch.inference.independence import LEAST_ROWS, worst_tests
 from cgsearch.inference.record import Check, Faint, NodeCheck, NodeFit
-from cgsearch.inference.serial import with_serial_test
 from cgsearch.models.equations import Equations
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals

@@ -5,7 +5,7 @@ from itertools import chain, combinations
 
 from cgsearch.graphs.rules import Rules
 from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure, reach
-from cgsearch.inference.probabilities import Ways
+from cgsearch.inference.edges.ways import Ways
 from cgsearch.inference.record import Grounds
 from cgsearch.inference.shifts import Shifts
 from cgsearch.search.strategies.rivals import Rival

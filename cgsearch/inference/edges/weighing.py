@@ -5,8 +5,8 @@ from math import log
 
 from cgsearch.graphs.rules import Rules
 from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
-from cgsearch.inference.grounds import contradicts_experiment, grounds_of, reason
-from cgsearch.inference.probabilities import Way, Ways
+from cgsearch.inference.edges.grounds import contradicts_experiment, grounds_of, reason
+from cgsearch.inference.edges.ways import Way, Ways
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility
 from cgsearch.inference.shifts import Shifts, focused
 from cgsearch.search.engine import Engine

@@ -8,8 +8,8 @@ from cgsearch.execution import open_executor
 from cgsearch.execution.base import Worker
 from cgsearch.graphs.structure import LINK
 from cgsearch.inference.conclusion import conclude
-from cgsearch.inference.hidden import project
-from cgsearch.planning import Plan
+from cgsearch.inference.projection import project
+from cgsearch.pipeline.planning import Plan
 from cgsearch.result import Result
 from cgsearch.scores.evidence import Evidence
 from cgsearch.search.engine import Engine, TimeIsUp

@@ -1,0 +1,1 @@
+"""The model check: whether the fitted model leaves only independent noise."""

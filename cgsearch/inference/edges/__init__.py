@@ -1,0 +1,1 @@
+"""How probable each edge is, what its direction rests on, and why it may be undecided."""
