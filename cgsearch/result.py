@@ -149,7 +149,7 @@ class Result:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        from cgsearch.reports.report import to_notebook
+        from cgsearch.reports.page.report import to_notebook
 
         return to_notebook(self.record)
 

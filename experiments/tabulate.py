@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cgsearch.studies import pairs
-from cgsearch.studies.sections import cells, means, number, reliability
+from cgsearch.studies.summary import pairs
+from cgsearch.studies.summary.sections import cells, means, number, reliability
 
 ROOT = Path(__file__).resolve().parent.parent
 US = "cgsearch"

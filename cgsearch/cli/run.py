@@ -9,7 +9,7 @@ import click
 
 def _print_schema(context: click.Context, option: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from cgsearch.studies.schema import schema
+        from cgsearch.studies.spec.schema import schema
 
         click.echo(json.dumps(schema(), indent=1))
         context.exit()
@@ -34,10 +34,10 @@ def command(
     file: str, out: Path, methods: tuple[str, ...], retry: bool, dry_run: bool, **where: int | str | None
 ) -> None:
     """Run each method of an experiment on each of its tables. A second call makes only the runs that DIR lacks."""
-    from cgsearch.studies.experiment import load_experiment
-    from cgsearch.studies.page import tally
-    from cgsearch.studies.runner import missing_runs, run_experiment
-    from cgsearch.studies.sections import measured, table_of
+    from cgsearch.studies.running.runner import missing_runs, run_experiment
+    from cgsearch.studies.spec.experiment import load_experiment
+    from cgsearch.studies.summary.page import tally
+    from cgsearch.studies.summary.sections import measured, table_of
 
     experiment = load_experiment(file)
     outline = experiment.outline.model_copy(update={key: value for key, value in where.items() if value is not None})

@@ -14,7 +14,7 @@ from cgsearch.inference.fitting import for_mechanisms
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.workspace import Workspace
 from cgsearch.reports.legend import COLOURS
-from cgsearch.reports.png import fonts_for
+from cgsearch.reports.pictures.png import fonts_for
 from cgsearch.support.arrays import Array
 from cgsearch.wording import printable
 

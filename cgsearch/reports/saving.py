@@ -44,15 +44,15 @@ def render(record: Record, extension: str, magnified: bool = False, focus: Focus
     if extension == ".dot":
         return exports.to_dot(focus.narrow(record.unfolded())).encode()
     # Drawing needs libraries that take longer to import than a small search takes to run.
-    from cgsearch.reports.report import to_html
-    from cgsearch.reports.scene import compose
-    from cgsearch.reports.svg import to_svg
+    from cgsearch.reports.page.report import to_html
+    from cgsearch.reports.pictures.scene import compose
+    from cgsearch.reports.pictures.svg import to_svg
 
     if extension == ".html":
         return to_html(record, compose(record, magnified), focus).encode()
     scene = compose(record, magnified, focus)
     if extension == ".png":
-        from cgsearch.reports.png import to_png
+        from cgsearch.reports.pictures.png import to_png
 
         return to_png(scene)
     return to_svg(scene).encode()

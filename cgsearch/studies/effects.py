@@ -10,7 +10,7 @@ from cgsearch.graphs.named import Graph
 from cgsearch.graphs.structure import reach
 from cgsearch.models.simulation import Simulation
 from cgsearch.models.simulation.sampling import draw_world
-from cgsearch.studies.faults import Entry
+from cgsearch.studies.spec.faults import Entry
 from cgsearch.tables.options import Name
 
 Kind = Literal["number", "category"]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cgsearch.studies import pairs
+from cgsearch.studies.summary import pairs
 
 
 def test_accuracy_is_weighted_and_decides_the_strongest_evidence_first():

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import cgsearch
 from cgsearch.cli import main
-from cgsearch.studies.launching import Record
+from cgsearch.studies.running.launching import Record
 
 RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/checkpoint"))]
 FORMATS = ["json", "csv", "html", "svg", "dot", "graphml", "gml", "dagitty"]

@@ -9,11 +9,11 @@ from matplotlib.image import imread
 
 import cgsearch
 from cgsearch.inference.record import Edge, Record
-from cgsearch.reports.charts import Axis
-from cgsearch.reports.layout import crossings, lay_out
+from cgsearch.reports.page.charts import Axis
+from cgsearch.reports.pictures.layout import crossings, lay_out
+from cgsearch.reports.pictures.scene import compose
+from cgsearch.reports.pictures.shapes import Box, Shape
 from cgsearch.reports.saving import render
-from cgsearch.reports.scene import compose
-from cgsearch.reports.shapes import Box, Shape
 
 
 def record_of(graph):

@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from cgsearch.studies.experiment import load_experiment
+from cgsearch.studies.spec.experiment import load_experiment
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from cgsearch import Graph, UserError, simulate
-from cgsearch.studies.schema import schema
+from cgsearch.studies.spec.schema import schema
 from cgsearch.support.yaml import load_yaml
 
 SHIPPED = Path(__file__).parents[2] / "experiments"

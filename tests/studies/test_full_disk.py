@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from cgsearch import UserError
-from cgsearch.studies.runner import missing_runs, run_experiment
+from cgsearch.studies.running.runner import missing_runs, run_experiment
 
 METHOD = """
 import errno, os, sys

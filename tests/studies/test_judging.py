@@ -10,12 +10,12 @@ from scipy import stats
 
 from cgsearch import Graph, UserError, simulate
 from cgsearch.inference.record import Edge
-from cgsearch.studies import curves
 from cgsearch.studies.equivalence import classes
 from cgsearch.studies.metrics import METRICS, calibration, compare
-from cgsearch.studies.page import render
-from cgsearch.studies.runner import run_experiment
-from cgsearch.studies.sections import reliability, standard_errors, table_of
+from cgsearch.studies.running.runner import run_experiment
+from cgsearch.studies.summary import curves
+from cgsearch.studies.summary.page import render
+from cgsearch.studies.summary.sections import reliability, standard_errors, table_of
 
 
 def colliders(arrows):

@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 
 from cgsearch import Graph, simulate
 from cgsearch.studies.metrics import METRICS, compare
-from cgsearch.studies.sections import cells, means
+from cgsearch.studies.summary.sections import cells, means
 
 TRUTH = Graph.parse("a -> b; b -> c; c -- d; a -> d")
 FOUND = Graph.parse("a -> b; c -> b; c -- d; a -- c; b -> d")

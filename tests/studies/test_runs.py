@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import cgsearch
 from cgsearch.cli import main
 from cgsearch.studies.metrics import compare
-from cgsearch.studies.runner import missing_runs, run_experiment
+from cgsearch.studies.running.runner import missing_runs, run_experiment
 
 # An outside method that notes each table it gets, and misbehaves as the seed tells it to.
 METHOD = """

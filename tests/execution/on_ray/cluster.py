@@ -24,8 +24,8 @@ from cgsearch.pipeline.planning import plan_search
 from cgsearch.registry import resolve
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.settings import Settings
-from cgsearch.studies.experiment import load_experiment
-from cgsearch.studies.runner import run_experiment
+from cgsearch.studies.running.runner import run_experiment
+from cgsearch.studies.spec.experiment import load_experiment
 
 DATA = simulate(space="cg", nodes=4, rows=200, seed=1)[0].set_axis(list("abcd"), axis=1)
 PLAN = plan_search(DATA, Settings.of(score=Probing(), regressor=SlowOnFewRows()))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cgsearch.graphs.structure import Pair
-from cgsearch.reports.layout import Layout
+from cgsearch.reports.pictures.layout import Layout
 
 Point = complex
 Path = list[Point]

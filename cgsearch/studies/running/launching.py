@@ -16,9 +16,9 @@ from cgsearch.inference.record import Record as Learnt
 from cgsearch.models.simulation import Simulation, simulate
 from cgsearch.studies.cases import Sample
 from cgsearch.studies.effects import random_question
-from cgsearch.studies.experiment import Run
 from cgsearch.studies.metrics import Edge, Lagged, by_lag
-from cgsearch.studies.processes import Launch, Pool, Process
+from cgsearch.studies.running.processes import Launch, Pool, Process
+from cgsearch.studies.spec.experiment import Run
 from cgsearch.tables import TableOptions
 
 WARM_UP_SECONDS = 120.0  # for a process to start, unless the experiment's time-out is longer
@@ -118,7 +118,7 @@ def _hand_over(
         request["frame"] = str(scratch / "frame.pickle")
     else:
         request["file"] = str(data)
-    return Launch((sys.executable, "-P", "-m", "cgsearch.studies.serve"), None, run.cores), request, None
+    return Launch((sys.executable, "-P", "-m", "cgsearch.studies.running.serve"), None, run.cores), request, None
 
 
 def _warm_up(run: Run, sample: Sample, process: Process, timeout: float, scratch: Path) -> None:

@@ -15,9 +15,9 @@ from cgsearch.models.simulation import Simulation
 from cgsearch.studies import datasets
 from cgsearch.studies.cases import Case, EffectCase, FixedCase, PairCase, Sample, SimulatedCase
 from cgsearch.studies.effects import Asked, Kind, check_has_truth
-from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
-from cgsearch.studies.inputs import digest, existing, file_digest, locate, with_targets
-from cgsearch.studies.sweeps import check_count
+from cgsearch.studies.spec.faults import Entry, Fault, at, check_keys, validate
+from cgsearch.studies.spec.inputs import digest, existing, file_digest, locate, with_targets
+from cgsearch.studies.spec.sweeps import check_count
 from cgsearch.support.lists import read_list
 from cgsearch.tables import prepare
 from cgsearch.tables.limits import FEWEST_ROWS

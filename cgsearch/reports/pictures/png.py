@@ -13,7 +13,7 @@ from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
-from cgsearch.reports.shapes import INK, PAPER, Box, Item, Scene, Shape, Text, text_width
+from cgsearch.reports.pictures.shapes import INK, PAPER, Box, Item, Scene, Shape, Text, text_width
 
 log = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cgsearch.studies import curves, pairs
-from cgsearch.studies.experiment import Experiment
-from cgsearch.studies.methods import versions
-from cgsearch.studies.sections import Section, measured, number, reliability, summarise
+from cgsearch.studies.spec.experiment import Experiment
+from cgsearch.studies.spec.methods import versions
+from cgsearch.studies.summary import curves, pairs
+from cgsearch.studies.summary.sections import Section, measured, number, reliability, summarise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,11 +5,12 @@ from typing import get_args
 
 from cgsearch.graphs.structure import Pair, Structure
 from cgsearch.inference.record import Edge, Kind, Record
-from cgsearch.reports import legend, looks
+from cgsearch.reports import legend
 from cgsearch.reports.focus import WHOLE, Focus, arranged
-from cgsearch.reports.layout import lay_out
-from cgsearch.reports.paths import BOX_HEIGHT, clear_spots, layer_heights, trace_edges
-from cgsearch.reports.shapes import FONT, Group, Scene, Text, text_width
+from cgsearch.reports.pictures import looks
+from cgsearch.reports.pictures.layout import lay_out
+from cgsearch.reports.pictures.paths import BOX_HEIGHT, clear_spots, layer_heights, trace_edges
+from cgsearch.reports.pictures.shapes import FONT, Group, Scene, Text, text_width
 from cgsearch.wording import printable
 
 MARGIN = 16

@@ -15,8 +15,8 @@ from cgsearch.graphs.named import Graph
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.registry.catalogue import KINDS
 from cgsearch.settings import Settings
-from cgsearch.studies.faults import Entry, Fault, at, check_keys, validate
-from cgsearch.studies.inputs import digest, existing, file_digest, locate, with_targets
+from cgsearch.studies.spec.faults import Entry, Fault, at, check_keys, validate
+from cgsearch.studies.spec.inputs import digest, existing, file_digest, locate, with_targets
 from cgsearch.support.part import Part
 from cgsearch.tables.options import Names
 

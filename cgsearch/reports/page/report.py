@@ -11,12 +11,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from cgsearch.inference.record import Record
-from cgsearch.reports import charts, legend, notes, summary
-from cgsearch.reports.cards import cards
+from cgsearch.reports import legend, notes, summary
 from cgsearch.reports.focus import Focus, arranged
-from cgsearch.reports.scene import compose
-from cgsearch.reports.shapes import Scene
-from cgsearch.reports.svg import to_svg
+from cgsearch.reports.page import charts
+from cgsearch.reports.page.cards import cards
+from cgsearch.reports.pictures.scene import compose
+from cgsearch.reports.pictures.shapes import Scene
+from cgsearch.reports.pictures.svg import to_svg
 from cgsearch.reports.text import to_text
 from cgsearch.wording import printable
 

@@ -22,11 +22,11 @@ from cgsearch.execution.local import cores
 from cgsearch.graphs.named import Graph
 from cgsearch.reports.exports import inert
 from cgsearch.studies.cases import SimulatedCase
-from cgsearch.studies.experiment import Experiment, Run
-from cgsearch.studies.launching import Outcome, Record
-from cgsearch.studies.methods import versions
 from cgsearch.studies.metrics import METRICS
-from cgsearch.studies.sweeps import flatten
+from cgsearch.studies.running.launching import Outcome, Record
+from cgsearch.studies.spec.experiment import Experiment, Run
+from cgsearch.studies.spec.methods import versions
+from cgsearch.studies.spec.sweeps import flatten
 from cgsearch.support.writing import write_atomically
 
 FORMAT = 1

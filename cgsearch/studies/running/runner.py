@@ -12,11 +12,11 @@ from tqdm import tqdm
 from cgsearch.errors import UserError, unknown
 from cgsearch.execution import spread
 from cgsearch.execution.local import cores
-from cgsearch.studies.experiment import Experiment, Outline, Run
-from cgsearch.studies.folder import Folder
-from cgsearch.studies.launching import Outcome, perform
-from cgsearch.studies.page import render
-from cgsearch.studies.processes import Pool
+from cgsearch.studies.running.folder import Folder
+from cgsearch.studies.running.launching import Outcome, perform
+from cgsearch.studies.running.processes import Pool
+from cgsearch.studies.spec.experiment import Experiment, Outline, Run
+from cgsearch.studies.summary.page import render
 from cgsearch.support.files import FilePath
 
 

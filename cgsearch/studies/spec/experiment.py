@@ -11,12 +11,12 @@ from pydantic import Field
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.studies.cases import Case
-from cgsearch.studies.faults import Entry, Fault, at, validate
-from cgsearch.studies.inputs import digest
-from cgsearch.studies.methods import Method, MethodEntry, method_entry
 from cgsearch.studies.metrics import METRICS
-from cgsearch.studies.sources import Seeds, source_of
-from cgsearch.studies.sweeps import Variant, check_count, expand
+from cgsearch.studies.spec.faults import Entry, Fault, at, validate
+from cgsearch.studies.spec.inputs import digest
+from cgsearch.studies.spec.methods import Method, MethodEntry, method_entry
+from cgsearch.studies.spec.sources import Seeds, source_of
+from cgsearch.studies.spec.sweeps import Variant, check_count, expand
 from cgsearch.support.files import FilePath
 from cgsearch.support.yaml import load_yaml
 from cgsearch.tables.options import Names

@@ -2,8 +2,8 @@
 
 from html import escape
 
-from cgsearch.reports.paths import Point
-from cgsearch.reports.shapes import INK, PAPER, Box, Group, Item, Scene, Shape, Text, text_width
+from cgsearch.reports.pictures.paths import Point
+from cgsearch.reports.pictures.shapes import INK, PAPER, Box, Group, Item, Scene, Shape, Text, text_width
 
 
 def to_svg(scene: Scene) -> str:

@@ -4,12 +4,12 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from cgsearch.studies.experiment import Outline
-from cgsearch.studies.faults import Entry
-from cgsearch.studies.methods import METHODS, NOT_FOR_A_METHOD, Search
 from cgsearch.studies.metrics import METRICS
-from cgsearch.studies.sources import SOURCES
-from cgsearch.studies.sweeps import NOT_SWEPT
+from cgsearch.studies.spec.experiment import Outline
+from cgsearch.studies.spec.faults import Entry
+from cgsearch.studies.spec.methods import METHODS, NOT_FOR_A_METHOD, Search
+from cgsearch.studies.spec.sources import SOURCES
+from cgsearch.studies.spec.sweeps import NOT_SWEPT
 
 
 def schema() -> dict[str, Any]:

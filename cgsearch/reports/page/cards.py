@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cgsearch.inference.record import BareEdge, Edge, Possibility, Record
-from cgsearch.reports import charts, legend
+from cgsearch.reports import legend
 from cgsearch.reports.focus import arranged
+from cgsearch.reports.page import charts
 
 NEGLIGIBLE = 0.01
 

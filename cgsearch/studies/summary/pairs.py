@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from cgsearch.studies.sections import Section
+from cgsearch.studies.summary.sections import Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from cgsearch.reports import legend
-from cgsearch.reports.paths import Point
+from cgsearch.reports.pictures.paths import Point
 
 FONT = 14
 INK, PAPER = "#1f2933", "#ffffff"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cgsearch.studies.experiment import Level, Run
 from cgsearch.studies.metrics import METRICS
-from cgsearch.studies.sections import MARKERS, Section, means, standard_errors
-from cgsearch.studies.sweeps import Variant
+from cgsearch.studies.spec.experiment import Level, Run
+from cgsearch.studies.spec.sweeps import Variant
+from cgsearch.studies.summary.sections import MARKERS, Section, means, standard_errors
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

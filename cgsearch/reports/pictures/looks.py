@@ -5,8 +5,8 @@ from math import sqrt
 
 from cgsearch.inference.record import Edge, Reading, Record
 from cgsearch.reports import legend
-from cgsearch.reports.paths import Path, Point, line
-from cgsearch.reports.shapes import PAPER, Box, Item, Shape, Text, text_width
+from cgsearch.reports.pictures.paths import Path, Point, line
+from cgsearch.reports.pictures.shapes import PAPER, Box, Item, Shape, Text, text_width
 
 SMALL_FONT = 12
 BADGE = 15

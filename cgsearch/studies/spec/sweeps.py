@@ -6,7 +6,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from cgsearch.errors import UserError
-from cgsearch.studies.faults import Fault, at
+from cgsearch.studies.spec.faults import Fault, at
 
 MOST_RUNS = 200_000
 # The values of these keys are lists anyway, so it takes a list of lists to sweep them.

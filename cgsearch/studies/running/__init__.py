@@ -1,0 +1,1 @@
+"""Makes an experiment's runs, each in a process, and keeps them in a folder."""

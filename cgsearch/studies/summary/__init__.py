@@ -1,0 +1,1 @@
+"""The tables and plots that sum up an experiment's results."""
