@@ -1,6 +1,6 @@
 """Hidden causes in a result. The search has them as nodes, and the result's graph as links among their columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import TypeVar
@@ -45,28 +45,32 @@ def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str])
         return record
     hidden = {names[cause.node]: _describe(record, cause, names) for cause in causes}
     links = [link for cause in hidden.values() for link in _links(cause, record)]
+    below = _columns_below(hidden)
 
-    def onto_columns(edges: Sequence[Joined]) -> list[Joined]:
-        own = [edge for edge in edges if not {edge.source, edge.target} & hidden.keys()]
-        joined = {frozenset((edge.source, edge.target)) for edge in own if not edge.lag}
-        passed = (each for edge in edges for each in _through(edge, hidden))
-        return own + [edge for edge in passed if edge.lag or frozenset((edge.source, edge.target)) not in joined]
+    def onto_columns(edges: Sequence[Joined], graph: Sequence[BareEdge]) -> list[Joined]:
+        """Nothing is passed on to a pair that the graph joins itself."""
+        joined = set(map(_ends, graph))
+        passed = (each for edge in edges for each in _through(edge, hidden, below) if _ends(each) not in joined)
+        return _once([*(edge for edge in edges if not {edge.source, edge.target} & hidden.keys()), *passed])
 
-    def retyped(kind: type[Joined]) -> list[Joined]:
-        return [kind(**dict(link)) for link in links]
+    def folded(edges: Sequence[BareEdge]) -> list[BareEdge]:
+        return _once(onto_columns(edges, edges) + [BareEdge(**dict(link)) for link in links])
 
+    edges = _once(onto_columns(record.edges, record.edges) + links)
+    indirect = [Possibility(**dict(edge)) for edge in edges if edge.hidden]
+    taken = set(map(_ends, indirect))
+    others = [each for each in onto_columns(record.probabilities, edges) if _ends(each) not in taken]
     update = {
         "nodes": [node for node in record.nodes if node not in hidden],
         "hidden": list(hidden.values()),
-        "edges": onto_columns(record.edges) + links,
-        "probabilities": onto_columns(record.probabilities) + retyped(Possibility),
-        "ranking": [r.model_copy(update={"edges": onto_columns(r.edges) + retyped(BareEdge)}) for r in record.ranking],
+        "edges": edges,
+        "probabilities": sorted(indirect + others, key=lambda each: -round(each.probability, 6)),
+        "ranking": [entry.model_copy(update={"edges": folded(entry.edges)}) for entry in record.ranking],
         "faint": [faint for faint in record.faint if not {faint.source, faint.target} & hidden.keys()],
     }
     if bootstrap := record.bootstrap:
         pairs = [pair for pair in bootstrap.pairs if not {pair.source, pair.target} & hidden.keys()]
-        consensus = onto_columns(bootstrap.consensus) + retyped(BareEdge)
-        update["bootstrap"] = bootstrap.model_copy(update={"pairs": pairs, "consensus": consensus})
+        update["bootstrap"] = bootstrap.model_copy(update={"pairs": pairs, "consensus": folded(bootstrap.consensus)})
     return record.model_copy(update=update)
 
 
@@ -108,14 +112,41 @@ def _links(cause: Hidden, record: Record) -> Iterator[Edge]:
             )
 
 
-def _through(edge: Joined, hidden: dict[str, Hidden]) -> Iterator[Joined]:
-    """A parent of a hidden cause is one of all its columns. Two joined hidden causes link their first columns."""
+def _columns_below(hidden: dict[str, Hidden]) -> dict[str, list[str]]:
+    """For each hidden cause, its own columns and those of the hidden causes that it leads to."""
+
+    def below(name: str) -> list[str]:
+        children = (
+            child.name
+            for child in hidden.values()
+            for e in child.edges
+            if (e.source, e.target, e.kind) == (name, child.name, "directed")
+        )
+        return [*hidden[name].columns, *(column for child in children for column in below(child))]
+
+    return {name: below(name) for name in hidden}
+
+
+def _through(edge: Joined, hidden: dict[str, Hidden], below: dict[str, list[str]]) -> Iterator[Joined]:
+    """A parent of a hidden cause is one of all the columns below it. Two joined causes link their first columns."""
     if edge.target not in hidden:
         return
-    columns, tag = hidden[edge.target].columns, {"hidden": edge.target, "size": None} if isinstance(edge, Edge) else {}
+    columns, tag = below[edge.target], {"hidden": edge.target, "size": None} if isinstance(edge, Edge) else {}
     if edge.source not in hidden:
         yield from (
             edge.model_copy(update=tag | {"target": column}) for column in columns if edge.lag or column != edge.source
         )
     elif (first := hidden[edge.source].columns[0]) != columns[0]:
         yield edge.model_copy(update=tag | {"source": first, "target": columns[0], "kind": "undirected"})
+
+
+def _ends(edge: BareEdge) -> Hashable:
+    return (edge.source, edge.target, edge.lag) if edge.lag else frozenset((edge.source, edge.target))
+
+
+def _once(edges: Iterable[Joined]) -> list[Joined]:
+    """The first of each edge, since several ways through hidden causes may give the same one."""
+    firsts = dict[Hashable, Joined]()
+    for edge in edges:
+        firsts.setdefault((_ends(edge), edge.kind == "directed" and edge.source), edge)
+    return list(firsts.values())

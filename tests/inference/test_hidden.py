@@ -86,3 +86,23 @@ def test_a_checkpoint_and_a_bootstrap_give_the_same_hidden_cause(tmp_path):
     first, again = (cgsearch.learn(data, checkpoint=tmp_path, bootstrap=2, workers=1) for _ in range(2))
     assert first.hidden == [tuple("abcde")] and again.counts["replayed"] and again.edges.equals(first.edges)
     assert first.consensus == first.graph
+
+
+def test_a_cause_reaches_the_columns_of_a_chain_of_hidden_causes():
+    rng = np.random.default_rng(0)
+    dose = rng.uniform(-2, 2, 600)
+    first = np.sin(2 * dose) + dose / 2 + 0.6 * rng.normal(size=600)
+    second = first + rng.normal(size=600)
+    behind = dict.fromkeys("abcd", first) | dict.fromkeys("wxyz", second)
+    data = pd.DataFrame({name: cause + 0.5 * rng.normal(size=600) for name, cause in behind.items()})
+    result = cgsearch.learn(data.assign(dose=dose))
+    assert sorted(result.hidden) == [tuple("abcd"), tuple("wxyz")]
+    assert set(result.graph.directed) == {("dose", name) for name in behind}
+
+
+@pytest.mark.parametrize("space", ["cg", "aadmg"])
+def test_an_edge_through_a_hidden_cause_has_one_probability(space):
+    data, cause = factor(np.random.default_rng(0), 400, "abcd")
+    result = cgsearch.learn(data.assign(sign=cause + np.random.default_rng(1).normal(size=400) > 0), space=space)
+    listed = result.edges.merge(result.probabilities, "left", ["source", "target", "kind", "lag"])
+    assert result.hidden and listed.probability_x.tolist() == listed.probability_y.tolist()
