@@ -227,3 +227,9 @@ def test_an_effect_is_that_in_the_control(dose):
     assert answer.high - answer.low < 0.3
     with pytest.raises(UserError, match="regime"):
         cgsearch.effect(data.assign(arm=regime), "arm", "y", **options)
+
+
+def test_a_single_regime_is_refused():
+    data, _ = cgsearch.simulate(nodes=2, rows=50)
+    with pytest.raises(cgsearch.UserError, match="has 1 regime; it needs 2"):
+        cgsearch.learn(data.assign(site="north"), regime="site")

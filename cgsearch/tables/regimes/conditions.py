@@ -45,7 +45,8 @@ class Conditions:
             return None
         place = sheet.names.index(name)
         found, firsts, codes = np.unique(read_labels(sheet, place), return_index=True, return_inverse=True)
-        if not 1 < len(found) <= (most := min(MOST_REGIMES, len(codes) // 2, MOST_INDICATORS // len(codes))):
+        most = min(MOST_REGIMES, len(codes) // 2, MOST_INDICATORS // len(codes))
+        if not 1 < len(found) <= most:
             raise UserError(f"The column {name!r} has {counted(len(found), 'regime')}; it needs 2 to {most:,}.")
         cells = sheet.cells[place].take(firsts).tolist()
         labels = tuple(BLANK if code < 0 else _label(cell) for code, cell in zip(found, cells, strict=True))
