@@ -80,14 +80,18 @@ class CausalModel:
         For a row with blanks, each cell is the median or the most probable category, given the cells that were seen.
         """
         setting, categorical = self.setting(do), [bool(variable.levels) for variable in self.variables]
+
+        def within_rows(setting: Setting) -> Array:
+            return _by_blocks(
+                self.encode(rows),
+                lambda block: self.equations.counterfactual(block, setting),
+                lambda block: typical_counterfactual(self.equations, block, setting, categorical),
+            )
+
         if self.dynamics:
-            changed = self.dynamics.counterfactual(self.equations, self.encode(rows), setting)
-            return self.decode(changed).set_axis(_frame(rows).index)
-        changed = _by_blocks(
-            self.encode(rows),
-            lambda block: self.equations.counterfactual(block, setting),
-            lambda block: typical_counterfactual(self.equations, block, setting, categorical),
-        )
+            changed = self.dynamics.counterfactual(self.equations, self.dynamics.completed(within_rows({})), setting)
+        else:
+            changed = within_rows(setting)
         return self.decode(changed).set_axis(_frame(rows).index)
 
     def log_likelihood(self, rows: "pd.DataFrame") -> Array:
@@ -108,8 +112,8 @@ class CausalModel:
             raise UserError("There are no rows.")
         values = np.full((len(frame), len(self.variables)), np.nan)
         for node, (variable, mechanism) in enumerate(zip(self.variables, self.equations.mechanisms, strict=True)):
-            if variable.name not in timed:  # any other input must be given, and so must every cell of a series
-                seen = frame[variable.name].notna().to_numpy() | (mechanism is None or bool(self.dynamics))
+            if variable.name not in timed:  # any other input must be given
+                seen = frame[variable.name].notna().to_numpy() | (mechanism is None)
                 values[seen, node] = variable.encode(frame[variable.name][seen])
         return self.dynamics.completed(values) if self.dynamics else values
 

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from cgsearch.models.equations import Equations, Setting
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import Stored
-from cgsearch.tables.series.inputs import Input
+from cgsearch.tables.series.inputs import Input, Timeline
 from cgsearch.tables.table import Table
 
 WARM_UP = 50  # steps
@@ -50,11 +50,16 @@ class Dynamics:
         return self._run(steps, self.last_step + 1 - WARM_UP, advance)[WARM_UP:]
 
     def completed(self, rows: Array) -> Array:
-        """Consecutive rows with their inputs, as if they began with the table's first step."""
-        return self._run(rows[:, None], 0, lambda row, at: row)[:, 0]
+        """Consecutive rows with their inputs, as if they began with the table's first step.
+
+        A blank stays one, and the later rows have the last value seen in its place.
+        """
+        carried = Timeline(np.zeros(len(rows)), np.arange(len(rows))).carried(rows)
+        whole = self._run(np.where(np.isnan(carried), self.start, carried)[:, None], 0, lambda row, at: row)[:, 0]
+        return np.where(np.isin(self.names, [each.name for each in self.inputs]), whole, rows)
 
     def counterfactual(self, equations: Equations, rows: Array, do: Setting) -> Array:
-        """Of `completed` rows. A change spreads from each step to the later ones."""
+        """Of `completed` rows without blanks. A change spreads from each step to the later ones."""
         noises = equations.expected_noises(rows)
         limits = np.array([np.minimum(self.limits[0], rows.min(axis=0)), np.maximum(self.limits[1], rows.max(axis=0))])
 

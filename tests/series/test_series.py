@@ -211,3 +211,16 @@ def test_the_check_finds_errors_that_follow_each_other():
 def test_a_what_if_is_given_step_by_step():
     low, high = (whatif.compare(learnt().model, {"x": x}, 0).query("column == 'y'").set_index("step") for x in (0, 1))
     np.testing.assert_allclose((high.after - low.after)[[0, 1, 2, 24]], [0, 0, 0.7, 1.4], atol=0.25)
+
+
+def test_the_model_of_a_series_takes_blanks_and_has_hidden_causes():
+    rng = np.random.default_rng(0)
+    push, hidden, *noise = rng.normal(size=(7, 400))
+    data = pd.DataFrame({name: hidden + 0.6 * own for name, own in zip("abcd", noise, strict=False)})
+    data = data.assign(push=push, after=np.r_[0, 2 * push[:-1]] + noise[-1] / 2, step=range(400))
+    model, rows = cgsearch.learn(data, time="step").model, data.head(8).copy()
+    rows.loc[3, "after"] = np.nan
+    assert model.hidden and np.isfinite(model.log_likelihood(rows)).all()
+    changed = model.counterfactual(rows, {"push": 1})
+    assert np.allclose(changed.a, rows.a) and changed.after[3] == pytest.approx(2, abs=0.3)
+    assert np.allclose((changed.after - rows.after)[4:], 2 * (1 - push[3:7]), atol=0.4)
