@@ -100,7 +100,9 @@ def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outc
         rules = domain.rules.narrowed(domain.size, forbidden, required)
         if not (asked := replace(domain, rules=rules)).contains(asked.start()):
             break
-        search = open_engine(plan := replace(plan, domain=asked), settings, deadline)
+        folder = settings.checkpoint and settings.checkpoint / f"effect-{treatment}-{outcome}-{len(required)}"
+        plan = replace(plan, domain=asked)
+        search = open_engine(plan, settings.model_copy(update={"checkpoint": folder}), deadline)
         with ray_session(settings.ray, settings.workers), search as (engine, worker):
             if not (run_strategy(plan.strategy, engine) and plan.filled):
                 raise UserError("The search was stopped before it had a graph. Allow more time, or give a graph.")

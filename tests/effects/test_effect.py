@@ -184,3 +184,13 @@ def test_the_commands(tmp_path):
     assert pd.read_csv(means, index_col=0)["after"].to_dict() == pytest.approx({"'=dose": 8, "level": 64}, abs=1)
     assert "beyond the data" in run("whatif", saved, "--do", "=dose=20").output
     assert [run("whatif", saved, "--do", wrong).exit_code for wrong in ("level", "level=x", "lvl=1")] == [2, 2, 2]
+
+
+def test_one_checkpoint_serves_a_search_and_each_question(tmp_path):
+    a, *noise = np.random.default_rng(0).uniform(-2, 2, size=(3, 300))
+    b = a**3 + noise[0]
+    data = pd.DataFrame({"a": a, "b": b, "c": 4 * np.tanh(b / 3) + noise[1] / 2})
+    cgsearch.learn(data, checkpoint=tmp_path)
+    for question in ("a", "c"), ("c", "a"):  # the second takes two searches
+        kept, plain = (cgsearch.effect(data, *question, checkpoint=folder) for folder in (tmp_path, None))
+        assert str(kept) == str(plain)
