@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from math import inf, nan
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -13,22 +13,21 @@ from threadpoolctl import threadpool_limits
 from cgsearch.errors import UserError, unknown
 from cgsearch.execution import ray_session
 from cgsearch.graphs.named import Graph
-from cgsearch.graphs.structure import FORWARD, LINK, Move, Structure, reach
-from cgsearch.inference.effects.question import Estimate, Question, values_to_compare
+from cgsearch.graphs.structure import FORWARD, LINK, Move, reach
+from cgsearch.inference.effects.question import Question, values_to_compare
 from cgsearch.inference.effects.routes import known_earlier, known_later
-from cgsearch.inference.effects.weighing import Graphs, Reading, interval, probable_graphs, read_graphs
+from cgsearch.inference.effects.weighing import Graphs, analyse_graphs, probable_graphs
 from cgsearch.inference.fitting import variables_of
-from cgsearch.learning import pose_graph
 from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.models.workspace import Workspace
+from cgsearch.pipeline.answering import AMONG, answer
+from cgsearch.pipeline.given import pose_graph
 from cgsearch.pipeline.planning import Plan, plan_search
 from cgsearch.pipeline.searching import hidden_causes, open_engine
-from cgsearch.reports.answers import Effect, Response
+from cgsearch.reports.answers import Effect
 from cgsearch.search.stopping import run_strategy
 from cgsearch.settings import Settings
 from cgsearch.tables import Prepared
-
-AMONG = ("all", "treated")
 
 
 def effect(
@@ -62,7 +61,7 @@ def effect(
         if not (graphs := [each for each in graphs if y not in reach([t], each[1].parents)]):
             raise UserError(f"By the graph or the knowledge, {outcome!r} comes before {treatment!r}. Swap the two?")
         work = Workspace(problem.table, SparseGp(), settings.seed)
-        return _answer(prepared, question, read_graphs(work, question, graphs, later))
+        return answer(prepared, question, analyse_graphs(work, question, graphs, later))
 
 
 def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence[Any] | None, among: str) -> Question:
@@ -84,9 +83,8 @@ def _question(prepared: Prepared, treatment: str, outcome: str, values: Sequence
     if values is not None and np.shape(values) != (2,):
         raise UserError(f"Give two values of the treatment, from and to, not {values!r}.")
     given = None if values is None else variables_of(prepared)[t].encode(list(values))
-    return Question(
-        t, y, values_to_compare(table, t, given), among == "treated", table.regime.node if table.regime else None
-    )
+    regime = table.regime.node if table.regime else None
+    return Question(t, y, values_to_compare(table, t, given), among_treated=among == "treated", regime=regime)
 
 
 def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outcome: int) -> Graphs:
@@ -113,52 +111,3 @@ def _learn(plan: Plan, settings: Settings, deadline: float, treatment: int, outc
         if outcome not in reach([treatment], graphs[0][1].parents):
             break
     return graphs
-
-
-def _answer(prepared: Prepared, question: Question, readings: list[Reading]) -> Effect:
-    names, variables, (graph, _, route, best, later) = prepared.table.names, variables_of(prepared), readings[0]
-    x, y = variables[question.treatment], variables[question.outcome]
-    values = [x.levels[int(value)] if x.levels else np.ldexp(value, x.exponent) for value in question.values]
-
-    def response(value: float | str, place: int, estimates: list[Estimate | None]) -> Response:
-        middle = estimates[0].effects[place] if estimates[0] else nan
-        bounds = interval(estimates, [reading.odds for reading in readings], place)
-        estimate, low, high = np.ldexp([middle, *bounds], y.exponent)
-        return Response(value=value, estimate=estimate, low=low, high=high)
-
-    curve = [response(value, place, [r.estimate for r in readings]) for place, value in enumerate(values)]
-    steps = [response(k + 1, 1, [r.later[k] if r.later else None for r in readings]) for k in range(len(later))]
-    estimates = {r.graph: r.estimate.effects[1] for r in readings if r.estimate}
-    furthest = max(estimates, key=lambda other: abs(estimates[other] - estimates.get(graph, 0)), default=graph)
-    disagree = best and abs(estimates[furthest] - best.effects[1]) > 2 * best.errors[1]
-    nodes = [name for name in dict.fromkeys([*prepared.nodes, *names]) if name in {names[node] for node in route.nodes}]
-    return Effect(
-        treatment=x.name,
-        outcome=y.name,
-        level=y.levels[1] if y.levels else None,
-        values=(values[0], values[1]),
-        among=AMONG[question.among_treated],
-        **curve[1].model_dump(exclude={"value"}),
-        method=route.kind,
-        adjusted_for=nodes if route.kind == "adjustment" else [],
-        through=[] if route.kind == "adjustment" else nodes,
-        curve=[curve[k] for k in question.values.argsort()],
-        steps=steps,
-        range=tuple(np.ldexp(np.quantile([*estimates.values()], [0, 1]), y.exponent)) if disagree else None,
-        settle=_difference(graph, furthest, question.treatment, names) if disagree else None,
-        robustness=best.robustness if best else None,
-        unmatched=best.unmatched if best else 0.0,
-        cautions=x.cautions(question.values[:2]),
-        graph=str(Graph.from_structure(graph, names)),
-        notices=prepared.notices,
-    )
-
-
-def _difference(graph: Structure, rival: Structure, treatment: int, names: Sequence[str]) -> str:
-    """An arrow that takes a column into, or out of, the treatment's descendants."""
-    for one, other in (graph, rival), (rival, graph):
-        here, there = reach([treatment], one.children), reach([treatment], other.children)
-        for a, b in sorted(one.arrows, key=lambda arrow: arrow[0] != treatment):
-            if a in here & there and b not in there:
-                return f"whether {names[a]} affects {names[b]}"
-    return f"whether {names[treatment]} has a hidden cause"

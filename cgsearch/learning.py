@@ -1,26 +1,21 @@
 """The calls that most users need."""
 
-from contextlib import ExitStack
 from math import fsum, inf
 from time import monotonic
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from cgsearch.errors import UserError, unknown
 from cgsearch.execution import ray_session
-from cgsearch.execution.base import Problem, Worker
+from cgsearch.execution.base import Worker
 from cgsearch.graphs.named import Graph
-from cgsearch.graphs.spaces.acyclic import AcyclicMixedGraphs
-from cgsearch.graphs.structure import Structure
 from cgsearch.inference.fitting import fit_model, for_mechanisms
-from cgsearch.inference.lags import with_best_past
 from cgsearch.models.causal_model import CausalModel
-from cgsearch.pipeline.planning import announce, plan_search, pose
+from cgsearch.pipeline.given import pose_graph
+from cgsearch.pipeline.planning import plan_search
 from cgsearch.pipeline.searching import search
 from cgsearch.result import Result
 from cgsearch.settings import Settings
-from cgsearch.tables import Prepared, prepare
 
 
 def learn(
@@ -43,10 +38,10 @@ def learn(
         space=space, strategy=strategy, score=score, regressor=regressor, knowledge=knowledge, seed=seed, **options
     )
     deadline = monotonic() + (settings.time_limit or inf)
-    with threadpool_limits(1), ExitStack() as stack:  # a sum split over threads rounds differently
+    with threadpool_limits(1):  # a sum split over threads rounds differently
         plan = plan_search(data, settings, deadline)
-        stack.enter_context(ray_session(settings.ray, settings.workers))
-        return search(plan, settings, deadline)
+        with ray_session(settings.ray, settings.workers):
+            return search(plan, settings, deadline)
 
 
 def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
@@ -66,27 +61,3 @@ def fit(data: Any, graph: Graph | str, **options: Any) -> CausalModel:
     with threadpool_limits(1):
         prepared, problem, structure = pose_graph(data, graph, Settings.of(**options))
         return fit_model(for_mechanisms(Worker(problem).workspace(problem.table.rows)), structure, prepared)
-
-
-def pose_graph(data: Any, graph: Graph | str, settings: Settings) -> tuple[Prepared, Problem, Structure]:
-    graph = Graph.parse(graph) if isinstance(graph, str) else graph
-    if not isinstance(graph, Graph):
-        raise UserError(f"The graph must be a Graph or text such as 'a -> b', not a {type(graph).__name__}.")
-    prepared = prepare(data, **settings.table_options())
-    structure = _on_columns(graph, prepared)
-    problem = pose(prepared.table, settings)
-    return announce(prepared, problem), problem, with_best_past(problem, structure)
-
-
-def _on_columns(graph: Graph, prepared: Prepared) -> Structure:
-    joined = {node for edge in graph.directed + graph.undirected for node in edge}
-    kinds = prepared.kinds | prepared.left_out
-    for node in graph.nodes:
-        if node not in kinds:
-            raise unknown("column", node, kinds)
-        if node in joined and node not in prepared.table.names:
-            raise UserError(f"The graph has an edge at {node!r}, but that column was left out: {kinds[node]}.")
-    structure = graph.to_structure(prepared.table.names)
-    if not AcyclicMixedGraphs().contains(structure):
-        raise UserError("The graph has a directed cycle, which no model allows.")
-    return structure

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cgsearch.errors import UserError
 from cgsearch.graphs.named import Graph
-from cgsearch.inference.next_experiment import Proposal, next_experiment
-from cgsearch.inference.record import Bootstrap, Check, Kind, Record, read_record
+from cgsearch.inference.next_experiment import NextExperiment, next_experiment
+from cgsearch.inference.record import Bootstrap, Check, Kind, Record
+from cgsearch.inference.result_file import read_record
 from cgsearch.reports import dagitty, exports, saving
 from cgsearch.reports.focus import Focus
 from cgsearch.reports.text import to_text
@@ -76,7 +77,7 @@ class Result:
         return self.record.shifts
 
     @property
-    def next_experiment(self) -> Proposal | None:
+    def next_experiment(self) -> NextExperiment | None:
         """The `column` whose setting would settle most undecided edges, and how many it `settles`."""
         return next_experiment(self.record)
 

@@ -21,9 +21,9 @@ SHARED = [option for option in learn.params if option.name not in ("paths", "boo
 def command(data: str, paths: tuple[Path, ...], changes: tuple[str, ...], **options: Any) -> None:
     """Tell how much setting one column of DATA changes another, with a 95% interval."""
     from cgsearch.effects import effect
-    from cgsearch.reports.answers import check_paths
+    from cgsearch.support.writing import check_outputs
 
-    check_paths(paths, (".json", ".csv"), inputs=[data, options["knowledge"]])
+    check_outputs(paths, (".json", ".csv"), inputs=[data, options["knowledge"]])
     click.echo(answer := effect(data, **choose_parts(options, changes)))
     for path in paths:
         answer.save(path)

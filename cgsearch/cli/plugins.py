@@ -57,9 +57,8 @@ def _describe(offer: "Offer", shared: Fields, page: click.HelpFormatter) -> None
     with page.indentation():
         page.write_text(" ".join(summary.split()))
         fields = part.model_fields.items()
-        _list_settings(
-            {key: one for key, one in fields if key not in shared or one.default != shared[key].default}, page
-        )
+        own = {key: field for key, field in fields if key not in shared or field.default != shared[key].default}
+        _list_settings(own, page)
 
 
 def _list_settings(fields: Fields, page: click.HelpFormatter) -> None:

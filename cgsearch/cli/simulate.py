@@ -30,21 +30,16 @@ def command(out: Path | None, truth: Path | None, **settings: Any) -> None:
     """Draw a random causal graph, and a table from it."""
     import pandas as pd
 
-    from cgsearch.support.writing import check_writable, write_atomically
+    from cgsearch.support.writing import check_outputs, write_atomically
 
-    for path, extensions in (out, (".csv", ".parquet")), (truth, (".csv",)):
-        if path and path.suffix.lower() not in extensions:
-            raise UserError(f"Cannot write {path}: its name must end in {' or '.join(extensions)}.")
+    check_outputs([out] if out else [], (".csv", ".parquet"))
+    check_outputs([truth] if truth else [], (".csv",))
     if out and truth and out.resolve() == truth.resolve():
         raise UserError("The table and the truth need a file each.")
-    for path in filter(None, (out, truth)):
-        check_writable(path)
-
     data, graph = simulate(**settings)
     if out:
-        write_atomically(
-            out, data.to_parquet() if out.suffix.lower() == ".parquet" else data.to_csv(index=False).encode()
-        )
+        content = data.to_parquet() if out.suffix.lower() == ".parquet" else data.to_csv(index=False).encode()
+        write_atomically(out, content)
     else:
         click.echo(data.to_csv(index=False), nl=False)
     if truth:

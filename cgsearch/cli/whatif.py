@@ -15,14 +15,14 @@ from cgsearch.errors import UserError
 @click.option("--out", "paths", metavar="FILE", type=Path, multiple=True, help="Also save the means, as .csv.")
 def command(saved: str, settings: tuple[str, ...], seed: int | None, paths: tuple[Path, ...]) -> None:
     """Say what would change if some columns were set, by the model in a saved result."""
-    from cgsearch.reports.answers import check_paths
     from cgsearch.reports.exports import frame_to_csv
     from cgsearch.reports.whatif import compare, to_text
     from cgsearch.result import load
-    from cgsearch.support.writing import write_atomically
+    from cgsearch.support.writing import check_outputs, write_atomically
 
-    check_paths(paths, (".csv",), inputs=[saved])
-    result, do = load(saved), dict[str, str]()
+    check_outputs(paths, (".csv",), inputs=[saved])
+    result = load(saved)
+    do: dict[str, str] = {}
     for setting in settings:  # a name may hold an equals sign, and so may a label
         name = max((n for n in result.record.nodes if setting.startswith(f"{n}=")), key=len, default=None)
         name = name or setting.partition("=")[0]

@@ -58,15 +58,16 @@ def add_bootstrap(
             jobs: Iterator[Structure] = map(Structure._make, journal.through("resample", range(resamples), run))
         else:
             jobs = run(range(resamples))
-        hidden = None if progress is None else not progress
-        for graph in tqdm(jobs, "Bootstrap", resamples, leave=False, disable=hidden, unit="resample"):
+        silent = None if progress is None else not progress
+        for graph in tqdm(jobs, "Bootstrap", resamples, leave=False, disable=silent, unit="resample"):
             graphs.append(graph)
     bootstrap = summarise(graphs, domain, problem.table, rows) if graphs else None
     return record.model_copy(update={"bootstrap": bootstrap, "finished": len(graphs) == resamples})
 
 
 def summarise(graphs: Sequence[Structure], domain: Domain, table: Table, rows: int) -> Bootstrap:
-    names, votes = table.names, defaultdict[Pair, Counter[int]](Counter)
+    names = table.names
+    votes = defaultdict[Pair, Counter[int]](Counter)
     for graph in graphs:
         for pair in graph.pairs:
             votes[pair][graph.marks(*pair)] += 1

@@ -10,13 +10,13 @@ from typing import Any, get_args
 
 from cgsearch.execution.base import Worker
 from cgsearch.graphs.structure import Structure
-from cgsearch.inference.check.model import check_model, faint_dependences
+from cgsearch.inference.check.model import check_model
 from cgsearch.inference.curves import with_sizes
 from cgsearch.inference.edges.doubts import doubts
+from cgsearch.inference.edges.faint import faint_dependences
 from cgsearch.inference.edges.weighing import bare, possibilities, unweighed, weigh_edges
-from cgsearch.inference.fitting import fit_model, for_mechanisms
+from cgsearch.inference.fitting import fit_model, for_mechanisms, with_draws
 from cgsearch.inference.lags import with_lags
-from cgsearch.inference.projection import with_draws
 from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibility, RankedGraph, Reading, Record
 from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel
@@ -51,7 +51,10 @@ def conclude(
     with suppress(TimeIsUp, KeyboardInterrupt):
         evidence = edge_evidence(engine, graph) if engine.deadline < inf else {}
     edges = [unweighed(edge, names, engine.domain.rules, evidence.get(edge)) for edge in graph.edges]
-    model, check, fits, probabilities, faint = None, None, list[NodeFit](), list[Possibility](), list[Faint]()
+    model = check = None
+    fits: list[NodeFit] = []
+    probabilities: list[Possibility] = []
+    faint: list[Faint] = []
     shifts: Shifts = {}
     if finished:
         try:
@@ -67,7 +70,8 @@ def conclude(
             faint = faint_dependences(work, graph)
         except (TimeIsUp, KeyboardInterrupt):
             finished, model, check, fits = False, None, None, []
-    stored, notices = model and model.to_data(), prepared.notices
+    stored = model and model.to_data()
+    notices = prepared.notices
     if model and not stored:
         logging.getLogger(__name__).warning(UNSTORABLE)
         notices = [*notices, UNSTORABLE]

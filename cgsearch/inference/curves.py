@@ -46,41 +46,39 @@ def describe_fit(table: Table, family: Family, mechanism: Mechanism, points: int
     responses = response(mechanism, np.concatenate(blocks), code).clip(values.min(), values.max())
     fitted, *traces = np.split(responses, np.cumsum([len(block) for block in blocks[:-1]]))
 
-    errors, counted = values - fitted, table.rows_of(node)
+    errors = values - fitted
+    counted = table.rows_of(node)
     explained = max(1 - errors[counted].var() / (values[counted].var() or 1.0), 0.0)
     curves = [
         _curve(table, parent, xs, trace.reshape(-1, len(xs)).mean(axis=0), errors[:points], values.std() or 1.0)
         for parent, xs, trace in zip(parents, stops, traces, strict=True)
     ]
-    residuals, level = _pairs(fitted[:points], errors[:points]), labels[code] if labels else None
+    residuals = _pairs(fitted[:points], errors[:points])
+    level = labels[code] if labels else None
     charts = NodeFit(node=table.names[node], level=level, logged=False, curves=curves, residuals=residuals)
     return Description(fitted, float(explained), charts)
 
 
 def with_sizes(edges: list[Edge], fits: list[NodeFit], names: Sequence[str], equations: Equations) -> list[Edge]:
     """An arrow's size is that of its curve. A link's is the correlation of the two noises."""
-    sizes: dict[tuple[str, str, str], tuple[float | None, bool]] = {}
+    sizes: dict[tuple[str, str, str], dict[str, float | None]] = {}
     for fit in fits:
-        sizes |= {(curve.parent, fit.node, "directed"): (curve.size, curve.monotone) for curve in fit.curves}
+        for curve in fit.curves:
+            sizes[curve.parent, fit.node, "directed"] = {"size": curve.size, "monotone": curve.monotone}
     for dependence in equations.dependences:
         rows = dict(zip(dependence.nodes, dependence.mixing, strict=True))
-        sizes |= {(names[a], names[b], "undirected"): (float(rows[a] @ rows[b]), True) for a, b in dependence.links}
-    return [
-        edge.model_copy(update={"size": size, "monotone": monotone})
-        for edge in edges
-        for size, monotone in [sizes.get((edge.source, edge.target, edge.kind), (None, True))]
-    ]
+        for a, b in dependence.links:
+            sizes[names[a], names[b], "undirected"] = {"size": float(rows[a] @ rows[b])}
+    return [edge.model_copy(update=sizes.get((edge.source, edge.target, edge.kind))) for edge in edges]
 
 
 def response(mechanism: Mechanism, rows: Array, code: int) -> Array:
     """A category's chance of this code; or a number's mean over the bulk of its noise."""
     if isinstance(mechanism, InRegimes):
         return response(mechanism.inner, mechanism.widened(rows), code)
-    return (
-        mechanism.chances(rows)[code]
-        if isinstance(mechanism, Categorical)
-        else mechanism.value(rows, NOISES).mean(axis=0)
-    )
+    if isinstance(mechanism, Categorical):
+        return mechanism.chances(rows)[code]
+    return mechanism.value(rows, NOISES).mean(axis=0)
 
 
 def _stops(table: Table, parent: int, points: int) -> Array:

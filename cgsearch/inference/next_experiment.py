@@ -6,26 +6,26 @@ from typing import NamedTuple
 from cgsearch.inference.record import Record
 
 
-class Proposal(NamedTuple):
+class NextExperiment(NamedTuple):
     column: str
     settles: int
     """How many of the undecided edges."""
 
 
-def next_experiment(record: Record) -> Proposal | None:
+def next_experiment(record: Record) -> NextExperiment | None:
     """The column whose setting would settle most undecided edges, if the best graph is right.
 
     Setting x shows which of its neighbours it moves. A settled a -> b then settles b -> c too, unless a and c are
     joined, since any other edge there would make a collider (Meek 1995). But setting x again tells nothing new.
     """
     doubts = [edge for edge in record.edges if edge.reading == "undecided" and not edge.hidden]
-    joined = {frozenset((edge.source, edge.target)) for edge in record.edges}
+    joined = {edge.ends for edge in record.edges}
     touching = defaultdict[str, list[int]](list)
     for place, edge in enumerate(doubts):
         touching[edge.source].append(place)
         touching[edge.target].append(place)
 
-    def proposal(column: str) -> Proposal:
+    def setting(column: str) -> NextExperiment:
         settled = list(touching[column])
         for known in (doubts[place] for place in settled):  # the list grows meanwhile
             for place in touching[known.target] if known.kind == "directed" else ():
@@ -33,7 +33,7 @@ def next_experiment(record: Record) -> Proposal | None:
                 onward = edge.kind == "directed" and edge.source == known.target
                 if onward and place not in settled and frozenset((known.source, edge.target)) not in joined:
                     settled.append(place)
-        return Proposal(column, len(settled))
+        return NextExperiment(column, len(settled))
 
     columns = sorted(touching.keys() - {column for _, column in record.shifts})
-    return max(map(proposal, columns), key=lambda each: each.settles, default=None) if record.finished else None
+    return max(map(setting, columns), key=lambda each: each.settles, default=None) if record.finished else None

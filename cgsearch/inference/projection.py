@@ -1,42 +1,16 @@
 """Hidden causes in a result. The search has them as nodes, and the result's graph as links among their columns."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import TypeVar
 
-import numpy as np
 from scipy.special import expit
 
-from cgsearch.graphs.structure import Structure
-from cgsearch.inference.record import BareEdge, Edge, Hidden, Possibility, Record
-from cgsearch.models.completion import complete
-from cgsearch.models.equations import Equations
-from cgsearch.models.workspace import Workspace
+from cgsearch.inference.record import BareEdge, Edge, Hidden, Possibility, Record, slot
 from cgsearch.search.strategies.rivals import DECIDED
 from cgsearch.search.widening import HiddenCause
 
 Joined = TypeVar("Joined", bound=BareEdge)
-
-REFITS = 3
-
-
-def with_draws(work: Workspace, graph: Structure, causes: Sequence[HiddenCause]) -> Workspace:
-    """The table with a draw of each hidden cause in place of its mean, which a model needs.
-
-    Where a cause has other edges than those to its own columns, it is drawn again given them.
-    """
-    if not causes:
-        return work
-    values, blank = np.array(work.table.values, order="F"), np.zeros(work.table.values.shape, bool)
-    for node, proposal, draws in causes:
-        values[:, node], blank[:, node] = draws, graph.adjacent(node) != set(proposal.nodes)
-    rng = np.random.default_rng(work.seed)
-    for remaining in range(REFITS * blank.any(), -1, -1):
-        work = Workspace(replace(work.table, values=values), work.regressor, work.seed, work.cache)
-        if remaining:
-            values = complete(Equations.fit(work, graph), values, blank, rng, weights=work.table.weights)
-    return work
 
 
 def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str]) -> Record:
@@ -49,44 +23,38 @@ def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str])
 
     def onto_columns(edges: Sequence[Joined], graph: Sequence[BareEdge]) -> list[Joined]:
         """Nothing is passed on to a pair that the graph joins itself."""
-        joined = set(map(_ends, graph))
-        passed = (each for edge in edges for each in _through(edge, hidden, below) if _ends(each) not in joined)
-        return _once([*(edge for edge in edges if not {edge.source, edge.target} & hidden.keys()), *passed])
+        joined = set(map(slot, graph))
+        passed = (each for edge in edges for each in _through(edge, hidden, below) if slot(each) not in joined)
+        return _once([*(edge for edge in edges if not edge.ends & hidden.keys()), *passed])
 
     def folded(edges: Sequence[BareEdge]) -> list[BareEdge]:
         return _once(onto_columns(edges, edges) + [BareEdge(**dict(link)) for link in links])
 
     edges = _once(onto_columns(record.edges, record.edges) + links)
     indirect = [Possibility(**dict(edge)) for edge in edges if edge.hidden]
-    taken = set(map(_ends, indirect))
-    others = [each for each in onto_columns(record.probabilities, edges) if _ends(each) not in taken]
+    taken = set(map(slot, indirect))
+    others = [each for each in onto_columns(record.probabilities, edges) if slot(each) not in taken]
     update = {
         "nodes": [node for node in record.nodes if node not in hidden],
         "hidden": list(hidden.values()),
         "edges": edges,
         "probabilities": sorted(indirect + others, key=lambda each: -round(each.probability, 6)),
         "ranking": [entry.model_copy(update={"edges": folded(entry.edges)}) for entry in record.ranking],
-        "faint": [faint for faint in record.faint if not {faint.source, faint.target} & hidden.keys()],
+        "faint": [faint for faint in record.faint if not faint.ends & hidden.keys()],
     }
     if bootstrap := record.bootstrap:
-        pairs = [pair for pair in bootstrap.pairs if not {pair.source, pair.target} & hidden.keys()]
+        pairs = [pair for pair in bootstrap.pairs if not pair.ends & hidden.keys()]
         update["bootstrap"] = bootstrap.model_copy(update={"pairs": pairs, "consensus": folded(bootstrap.consensus)})
     return record.model_copy(update=update)
 
 
 def _describe(record: Record, cause: HiddenCause, names: Sequence[str]) -> Hidden:
-    name, chance, own = (
-        names[cause.node],
-        float(expit(cause.proposal.log_odds)),
-        [names[n] for n in cause.proposal.nodes],
-    )
+    name = names[cause.node]
+    own = [names[node] for node in cause.proposal.nodes]
+    chance = float(expit(cause.proposal.log_odds))
     verdict = {"supplied": False, "decided": chance >= DECIDED, "probability": chance, "grounds": ""}
     verdict["reason"] = "" if chance >= DECIDED else "edges among its columns fit nearly as well"
-    edges = [
-        edge
-        for edge in record.edges
-        if edge.target == name or (edge.source == name and edge.target in record.column_types)
-    ]
+    edges = [e for e in record.edges if e.target == name or (e.source == name and e.target in record.column_types)]
     edges = [edge.model_copy(update=verdict) if edge.target in own else edge for edge in edges]
     reached = {edge.target for edge in edges}
     columns = [node for node in record.column_types if node in reached]
@@ -96,32 +64,21 @@ def _describe(record: Record, cause: HiddenCause, names: Sequence[str]) -> Hidde
 def _links(cause: Hidden, record: Record) -> Iterator[Edge]:
     """Each is as sure as the less sure of the two arrows that it stands for."""
     arrows = {edge.target: edge for edge in cause.edges}
-    joined = {frozenset((edge.source, edge.target)) for edge in record.edges if not edge.lag}
+    joined = {edge.ends for edge in record.edges if not edge.lag}
     for a, b in combinations(cause.columns, 2):
         if frozenset((a, b)) not in joined:
             weaker = min(arrows[a], arrows[b], key=lambda edge: edge.probability or 0)
-            figures = {name: getattr(weaker, name) for name in ("decided", "probability", "reason")}
-            yield Edge(
-                source=a,
-                target=b,
-                kind="undirected",
-                evidence=None,
-                direction_evidence=cause.evidence,
-                hidden=cause.name,
-                **figures,
-            )
+            fields = weaker.model_dump(include={"decided", "probability", "reason"})
+            fields |= {"evidence": None, "direction_evidence": cause.evidence, "hidden": cause.name}
+            yield Edge(source=a, target=b, kind="undirected", **fields)
 
 
 def _columns_below(hidden: dict[str, Hidden]) -> dict[str, list[str]]:
     """For each hidden cause, its own columns and those of the hidden causes that it leads to."""
 
     def below(name: str) -> list[str]:
-        children = (
-            child.name
-            for child in hidden.values()
-            for e in child.edges
-            if (e.source, e.target, e.kind) == (name, child.name, "directed")
-        )
+        arrows = (edge for cause in hidden.values() for edge in cause.edges if edge.kind == "directed")
+        children = (edge.target for edge in arrows if edge.source == name and edge.target in hidden)
         return [*hidden[name].columns, *(column for child in children for column in below(child))]
 
     return {name: below(name) for name in hidden}
@@ -131,22 +88,18 @@ def _through(edge: Joined, hidden: dict[str, Hidden], below: dict[str, list[str]
     """A parent of a hidden cause is one of all the columns below it. Two joined causes link their first columns."""
     if edge.target not in hidden:
         return
-    columns, tag = below[edge.target], {"hidden": edge.target, "size": None} if isinstance(edge, Edge) else {}
+    columns = below[edge.target]
+    tag = {"hidden": edge.target, "size": None} if isinstance(edge, Edge) else {}
     if edge.source not in hidden:
-        yield from (
-            edge.model_copy(update=tag | {"target": column}) for column in columns if edge.lag or column != edge.source
-        )
+        targets = [column for column in columns if edge.lag or column != edge.source]
+        yield from (edge.model_copy(update=tag | {"target": target}) for target in targets)
     elif (first := hidden[edge.source].columns[0]) != columns[0]:
         yield edge.model_copy(update=tag | {"source": first, "target": columns[0], "kind": "undirected"})
-
-
-def _ends(edge: BareEdge) -> Hashable:
-    return (edge.source, edge.target, edge.lag) if edge.lag else frozenset((edge.source, edge.target))
 
 
 def _once(edges: Iterable[Joined]) -> list[Joined]:
     """The first of each edge, since several ways through hidden causes may give the same one."""
     firsts = dict[Hashable, Joined]()
     for edge in edges:
-        firsts.setdefault((_ends(edge), edge.kind == "directed" and edge.source), edge)
+        firsts.setdefault((slot(edge), edge.kind == "directed" and edge.source), edge)
     return list(firsts.values())

@@ -2,14 +2,11 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
-from cgsearch.errors import UserError
 from cgsearch.graphs.named import Graph
-from cgsearch.support.files import FilePath, decode, read_bytes
 
 FORMAT = 2
-LARGEST_FILE = 2**28
 
 Kind = Literal["directed", "undirected"]
 Reading = Literal["supplied", "cause", "dependent errors", "undecided"]
@@ -22,9 +19,18 @@ class Entry(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, ser_json_inf_nan="strings")
 
 
-class BareEdge(Entry):
+class Between(Entry):
+    """Something that is said of two nodes."""
+
     source: str
     target: str
+
+    @property
+    def ends(self) -> frozenset[str]:
+        return frozenset((self.source, self.target))
+
+
+class BareEdge(Between):
     kind: Kind
     lag: int = Field(0, ge=0)
     """The steps by which the source comes before the target. With a lag, the two may be the same column."""
@@ -77,11 +83,9 @@ class Hidden(Entry):
     """Those that lead to it, and from it to its columns."""
 
 
-class Faint(Entry):
+class Faint(Between):
     """Two nodes that are surely dependent, though too faintly for an edge."""
 
-    source: str
-    target: str
     correlation: float
     """Of their noises."""
 
@@ -138,11 +142,9 @@ class NodeFit(Entry):
     """A sample of (fitted value, error)."""
 
 
-class PairFrequency(Entry):
+class PairFrequency(Between):
     """How the resamples joined two nodes. The three directions are shares of those that joined them at all."""
 
-    source: str
-    target: str
     presence: Share
     forward: Share
     backward: Share
@@ -196,24 +198,19 @@ class Record(Entry):
         known = set(self.nodes)
         if len(known) < len(self.nodes):
             raise ValueError("a node is listed twice")
-        edges: list[BareEdge | Faint | PairFrequency] = [
-            *self.edges,
-            *(edge for rank in self.ranking for edge in rank.edges),
-        ]
-        edges += [*self.probabilities, *self.faint]
+        ranked = (edge for rank in self.ranking for edge in rank.edges)
+        edges: list[Between] = [*self.edges, *ranked, *self.probabilities, *self.faint]
         if self.bootstrap:
             edges += [*self.bootstrap.pairs, *self.bootstrap.consensus]
         for edge in edges:
-            if not {edge.source, edge.target} <= known or (edge.source == edge.target and not getattr(edge, "lag", 0)):
+            if not edge.ends <= known or (edge.source == edge.target and not getattr(edge, "lag", 0)):
                 raise ValueError(f"the edge from {edge.source!r} to {edge.target!r} does not join two of the nodes")
         return self
 
     def unfolded(self) -> Self:
         """With each hidden cause as a node, in place of the edges that stand for it."""
-        edges = [
-            *(edge for edge in self.edges if not edge.hidden),
-            *(edge for cause in self.hidden for edge in cause.edges),
-        ]
+        edges = [edge for edge in self.edges if not edge.hidden]
+        edges += [edge for cause in self.hidden for edge in cause.edges]
         return self.model_copy(update={"nodes": [*self.nodes, *(cause.name for cause in self.hidden)], "edges": edges})
 
     def fit_of(self, node: str) -> NodeFit | None:
@@ -234,18 +231,6 @@ class Record(Entry):
         return Graph(self.nodes, directed, undirected)
 
 
-class _Header(Entry):
-    format: int
-
-
-def read_record(path: FilePath) -> Record:
-    text = decode(read_bytes(path, LARGEST_FILE), path)
-    try:
-        if (version := _Header.model_validate_json(text).format) not in range(1, FORMAT + 1):
-            raise UserError(f"{path} has format {version}, and this cgsearch reads up to {FORMAT}. Upgrade cgsearch.")
-        # Format 2 only added fields, whose defaults say that an older result lacks them.
-        return Record.model_validate_json(text).model_copy(update={"format": FORMAT})
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = f" (at {'.'.join(map(str, first['loc']))})" if first["loc"] else ""
-        raise UserError(f"{path} is damaged, or is not a cgsearch result: {first['msg']}{place}.") from error
+def slot(edge: BareEdge | PairFrequency) -> object:
+    """The same for all the ways of joining two nodes at one time. Each lagged arrow has a slot of its own."""
+    return (edge.source, edge.target, edge.lag) if edge.lag else edge.ends

@@ -68,21 +68,18 @@ def judge(prepared: Prepared, settings: PairSettings) -> Verdict:
         score = problem.score
         work = Workspace(problem.table, problem.regressor, problem.seed, _KEPT if settings.reuse_fits else None)
         if settings.reuse_fits:
-            work.identity = (
-                sha256(pickle.dumps((work.table, work.regressor.model_dump(), work.seed))).digest(),
-                type(work.regressor),
-            )
+            content = pickle.dumps((work.table, work.regressor.model_dump(), work.seed))
+            work.identity = sha256(content).digest(), type(work.regressor)
 
         x, y = map(table.names.index, prepared.nodes)
         forward, backward = (_total(score, work, Structure.of(2, [arrow])) for arrow in ((x, y), (y, x)))
         evidence = 0.0 if symmetric else round(forward - backward, DIGITS) + 0.0
-        doubt = _doubt(score, work, max(forward, backward), bool(prepared.determined))
+        doubt = _doubt(score, work, max(forward, backward), determined=bool(prepared.determined))
         doubt = doubt or ("unseen" if prepared.doubts else None)
         favoured = Family(y, (x,)) if forward >= backward else Family(x, (y,))
         margin = _margin(score, work, favoured, max(forward, backward) - _total(score, work, Structure.of(2)))
-        threshold = (
-            (margin if isinstance(score, Evidence) else 0.0) if settings.threshold is None else settings.threshold
-        )
+    calibrated = margin if isinstance(score, Evidence) else 0.0
+    threshold = calibrated if settings.threshold is None else settings.threshold
     return Verdict(
         columns=(table.names[x], table.names[y]),
         evidence=evidence,

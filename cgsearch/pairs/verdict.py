@@ -10,11 +10,10 @@ from typing import Literal
 from cgsearch.errors import UserError
 from cgsearch.models.regressors.base import Regressor
 from cgsearch.pairs.settings import PairSettings
-from cgsearch.reports import saving
 from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
 from cgsearch.support.files import FilePath
-from cgsearch.support.writing import write_atomically
+from cgsearch.support.writing import check_writable, write_atomically
 from cgsearch.tables.table import Table
 from cgsearch.wording import printable
 
@@ -97,4 +96,4 @@ def check_paths(paths: Iterable[FilePath], inputs: Iterable[FilePath] = ()) -> N
     for path in paths:
         if Path(path).suffix.lower() not in EXTENSIONS:
             raise UserError(f"Cannot write {path}: a pair is saved as one of {', '.join(EXTENSIONS)}.")
-        saving.check_paths([path], inputs)
+        check_writable(path, inputs)

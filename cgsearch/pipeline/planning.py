@@ -13,8 +13,8 @@ from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.knowledge import load_knowledge
 from cgsearch.graphs.structure import FORWARD, LINK
-from cgsearch.inference.lags import through_time
 from cgsearch.models.workspace import Cache, Workspace
+from cgsearch.pipeline.past import through_time
 from cgsearch.search.filling import fill_blanks
 from cgsearch.search.strategies.base import Strategy
 from cgsearch.search.widening import HiddenCause

@@ -25,7 +25,8 @@ def search(plan: Plan, settings: Settings, deadline: float) -> Result:
     """Whenever hidden causes win, early on or at the end, the search starts again with them as nodes."""
     with open_engine(plan, settings, deadline) as (engine, worker):
         with keeping_time_back(engine):
-            proposals, finished = _proposals(plan, engine, worker, early=True), False
+            finished = False
+            proposals = _proposals(plan, engine, worker, early=True)
             if proposals is None:
                 engine.salvage()
             elif not _winners(proposals) and run_strategy(plan.strategy, engine):
@@ -41,9 +42,17 @@ def search(plan: Plan, settings: Settings, deadline: float) -> Result:
     if settings.bootstrap:
         from cgsearch.inference.bootstrap import add_bootstrap
 
-        parts = plan.problem, plan.domain, plan.strategy, settings.bootstrap
         record = add_bootstrap(
-            record, *parts, settings.workers, settings.ray, deadline, settings.progress, settings.checkpoint
+            record,
+            plan.problem,
+            plan.domain,
+            plan.strategy,
+            settings.bootstrap,
+            workers=settings.workers,
+            ray=settings.ray,
+            deadline=deadline,
+            progress=settings.progress,
+            checkpoint=settings.checkpoint,
         )
     record = record.model_copy(update={"name": plan.name})
     return Result(project(record, plan.hidden, plan.problem.table.names), model)
@@ -53,7 +62,8 @@ def search(plan: Plan, settings: Settings, deadline: float) -> Result:
 def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tuple[Engine, Worker]]:
     """With the worker that holds this machine's fits."""
     identity = {"space": plan.domain.space, "strategy": plan.strategy, "rules": plan.domain.rules}
-    worker, checkpoint = Worker(plan.problem), settings.checkpoint if plan.filled else None
+    worker = Worker(plan.problem)
+    checkpoint = settings.checkpoint if plan.filled else None
     if checkpoint and plan.hidden:
         checkpoint /= f"hidden-{len(plan.hidden)}"
     with (
@@ -69,16 +79,9 @@ def hidden_causes(plan: Plan, engine: Engine, worker: Worker) -> list[Proposal]:
 
 
 def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[Proposal] | None:
-    """None if the run was stopped. A hidden cause needs links, independent rows, and no limit on parents."""
-    score, table, domain = plan.problem.score, plan.problem.table, plan.domain
-    if not (
-        isinstance(score, Evidence)
-        and isinstance(plan.strategy, HillClimb)
-        and plan.strategy.hidden
-        and plan.strategy.escapes
-    ):
-        return []
-    if LINK not in domain.space.marks or table.groupings or domain.rules.max_parents is not None:
+    """The hidden causes that win or come close. None if the run was stopped."""
+    score, table = plan.problem.score, plan.problem.table
+    if not (isinstance(score, Evidence) and _admits_hidden_causes(plan)):
         return []
     used = {*table.inputs, *(node for cause in plan.hidden for node in (cause.node, *cause.proposal.nodes))}
     used.update(node for node, labels in enumerate(table.levels) if len(labels) > 2)  # which lie on no one scale
@@ -88,6 +91,14 @@ def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[
         graph = first_climb(sample) if early else engine.ranking.entries[0].graph
         return propose(sample, worker.workspace(sample.rows), score, graph, among, early)
     return None
+
+
+def _admits_hidden_causes(plan: Plan) -> bool:
+    """They need the full hill-climb, links, independent rows, and no limit on parents."""
+    strategy, domain = plan.strategy, plan.domain
+    if not (isinstance(strategy, HillClimb) and strategy.hidden and strategy.escapes):
+        return False
+    return LINK in domain.space.marks and not plan.problem.table.groupings and domain.rules.max_parents is None
 
 
 def _winners(proposals: list[Proposal]) -> list[Proposal]:

@@ -1,15 +1,14 @@
 """The answer to a question of effect, and its wording."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from math import floor, isfinite, log10
 from pathlib import Path
 
-from cgsearch.errors import UserError
 from cgsearch.inference.record import Entry
 from cgsearch.reports.exports import frame_to_csv
 from cgsearch.reports.text import wrapped
 from cgsearch.support.files import FilePath
-from cgsearch.support.writing import check_writable, write_atomically
+from cgsearch.support.writing import check_outputs, write_atomically
 from cgsearch.wording import listed, printable
 
 POOR_OVERLAP = 0.05  # of the rows
@@ -60,7 +59,7 @@ class Effect(Entry):
         """Write all of this as .json, or the curve as .csv."""
         import pandas as pd
 
-        check_paths([path], (".json", ".csv"))
+        check_outputs([path], (".json", ".csv"))
         table, plain = pd.DataFrame(map(dict, self.curve)), Path(path).suffix.lower() == ".csv"
         write_atomically(path, (frame_to_csv(table) if plain else self.model_dump_json(indent=1) + "\n").encode())
 
@@ -121,10 +120,3 @@ class Effect(Entry):
 
 def shown(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:.6g}"
-
-
-def check_paths(paths: Iterable[FilePath], extensions: tuple[str, ...], inputs: Iterable[FilePath | None] = ()) -> None:
-    for path in paths:
-        if Path(path).suffix.lower() not in extensions:
-            raise UserError(f"Cannot write {path}: its name must end in {' or '.join(extensions)}.")
-        check_writable(path, inputs)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from cgsearch.inference.record import BareEdge, Bootstrap, Edge, NodeCheck, PairFrequency, Record
+from cgsearch.inference.record import BareEdge, Bootstrap, Edge, NodeCheck, Record, slot
 from cgsearch.reports import legend
 from cgsearch.wording import counted, listed, printable
 
@@ -21,7 +21,7 @@ def side_notes(record: Record) -> Iterator[str]:
         yield f"Mechanisms that differ from the control's: {listed(changes)}."
     if pairs := [f"{faint.source} and {faint.target} (r = {faint.correlation:.2f})" for faint in record.faint]:
         yield f"Surely dependent, but too faintly for an edge: {listed(pairs)}."
-    ends = [{each.source, each.target} for edges in (record.unfolded().edges, record.faint) for each in edges]
+    ends = [each.ends for edges in (record.unfolded().edges, record.faint) for each in edges]
     joined = {name for names in ends if len(names) > 1 for name in names}
     if joined and (alone := [node for node in record.nodes if node not in joined]):
         yield f"Linked to no other variable: {listed(alone)}."
@@ -33,16 +33,13 @@ def frequencies(record: Record, edges: list[Edge]) -> list[tuple[float | None, f
     The resamples take the hidden causes as given, so they say nothing of an edge at one.
     """
 
-    def key(edge: Edge | PairFrequency) -> object:
-        return (edge.source, edge.target, edge.lag) if edge.lag else frozenset((edge.source, edge.target))
-
-    pairs = {key(pair): pair for pair in record.bootstrap.pairs} if record.bootstrap else {}
+    pairs = {slot(pair): pair for pair in record.bootstrap.pairs} if record.bootstrap else {}
     hidden = {cause.name for cause in record.hidden}
 
     def shares(edge: Edge) -> tuple[float | None, float | None]:
-        if not record.bootstrap or edge.hidden or hidden & {edge.source, edge.target}:
+        if not record.bootstrap or edge.hidden or hidden & edge.ends:
             return None, None
-        if not (pair := pairs.get(key(edge))):
+        if not (pair := pairs.get(slot(edge))):
             return 0.0, None
         arrow = pair.forward if edge.source == pair.source else pair.backward
         return pair.presence, pair.undirected if edge.kind == "undirected" else arrow

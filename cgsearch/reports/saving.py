@@ -1,12 +1,12 @@
 """Writing a result to a file, in the format that the extension names."""
 
-import json
 import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from cgsearch.errors import UserError
 from cgsearch.inference.record import Record
+from cgsearch.inference.result_file import to_json
 from cgsearch.reports import dagitty, exports
 from cgsearch.reports.focus import WHOLE, Focus
 from cgsearch.support.files import FilePath
@@ -33,7 +33,7 @@ def save(record: Record, path: FilePath, magnified: bool = False, focus: Focus =
 
 def render(record: Record, extension: str, magnified: bool = False, focus: Focus = WHOLE) -> bytes:
     if extension == ".json":
-        return _to_json(record).encode()
+        return to_json(record).encode()
     focus.check(record)
     if extension in MODELS:
         if focus:
@@ -56,18 +56,6 @@ def render(record: Record, extension: str, magnified: bool = False, focus: Focus
 
         return to_png(scene)
     return to_svg(scene).encode()
-
-
-def _to_json(record: Record) -> str:
-    """One line for each field, and for each item of a list of objects: easy to read and to compare, yet small."""
-
-    def lines(value: object) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n  " + ",\n  ".join(map(lines, value)) + "\n ]"
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-    fields = json.loads(record.model_dump_json())
-    return "{\n" + ",\n".join(f' "{name}": {lines(value)}' for name, value in fields.items()) + "\n}\n"
 
 
 def _extension(path: FilePath) -> str:

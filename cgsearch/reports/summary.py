@@ -60,9 +60,9 @@ def _doubts(record: Record) -> Iterator[str]:
         yield f"The edge between {pair} is undecided{others}."
     elif edges:
         yield "No edge is undecided."
-    if proposal := next_experiment(record):
-        settled = "it" if len(doubts) == 1 else f"up to {counted(proposal.settles, 'edge')}"
-        yield f"An experiment that sets {proposal.column} could settle {settled}."
+    if experiment := next_experiment(record):
+        settled = "it" if len(doubts) == 1 else f"up to {counted(experiment.settles, 'edge')}"
+        yield f"An experiment that sets {experiment.column} could settle {settled}."
     if record.check and (misfits := len(record.check.failures)):
         yield f"Take care: the model does not fit {counted(misfits, 'variable')}."
 

@@ -50,7 +50,7 @@ def to_text(means: pd.DataFrame, model: CausalModel, record: Record, do: Mapping
     notes += ["The columns are held from step 0, the first after the table's last."] * bool(model.dynamics)
     notes += [text for node, value in model.setting(do).items() for text in model.variables[node].cautions([value])]
     moved = set(means["column"])
-    if guesses := [e for e in record.edges if e.reading == "undecided" and moved & {e.source, e.target}]:
+    if guesses := [e for e in record.edges if e.reading == "undecided" and moved & e.ends]:
         notes.append(f"This takes undecided edges as they stand: {listed(list(map(legend.phrase, guesses)))}.")
     if record.check and (misfits := [each.node for each in record.check.failures if each.node in moved - set(do)]):
         notes.append(f"The model does not fit well at {listed(misfits)}.")

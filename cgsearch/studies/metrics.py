@@ -133,7 +133,7 @@ def calibration(edges: Collection[record.Edge], truth: Graph, partial: bool = Fa
     rated = [
         (edge.kind, edge.probability, (edge.source, edge.target) in true[edge.kind])
         for edge in edges
-        if edge.probability is not None and not edge.supplied and (not partial or {edge.source, edge.target} in known)
+        if edge.probability is not None and not edge.supplied and (not partial or edge.ends in known)
     ]
     if not rated:
         return {}

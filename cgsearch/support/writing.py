@@ -21,6 +21,16 @@ def check_writable(path: FilePath, inputs: Iterable[FilePath | None] = ()) -> No
         TemporaryFile(dir=file.parent).close()
 
 
+def check_outputs(
+    paths: Iterable[FilePath], extensions: tuple[str, ...], inputs: Iterable[FilePath | None] = ()
+) -> None:
+    """Refuse, before any work, a path that lacks one of these extensions or that `check_writable` refuses."""
+    for path in paths:
+        if Path(path).suffix.lower() not in extensions:
+            raise UserError(f"Cannot write {path}: its name must end in {' or '.join(extensions)}.")
+        check_writable(path, inputs)
+
+
 def write_atomically(path: FilePath, content: bytes) -> None:
     """Write a draft beside the file and rename it, so that a crash leaves the old file or the new one, whole."""
     file = _destination(path)

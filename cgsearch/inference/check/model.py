@@ -1,12 +1,14 @@
 """Whether the fitted model fits the table at all."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from cgsearch.graphs.structure import Structure, reach
-from cgsearch.inference.check.independence import LEAST_ROWS, worst_tests
+from cgsearch.graphs.structure import Structure
+from cgsearch.inference.check.independence import LEAST_ROWS, Worst, worst_tests
 from cgsearch.inference.check.serial import with_serial_test
-from cgsearch.inference.curves import describe_fit
-from cgsearch.inference.record import Check, Faint, NodeCheck, NodeFit
+from cgsearch.inference.curves import Description, describe_fit
+from cgsearch.inference.record import Check, NodeCheck, NodeFit
 from cgsearch.models.equations import Equations
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals
@@ -15,8 +17,6 @@ from cgsearch.support.arrays import Array
 
 LEVEL = 0.05
 MOST_ROWS = 1000  # more would cost time, and would find misfits too slight to matter
-SURE = 8.0  # nats, beside the log of the number of pairs
-FAINT = 0.2  # a stronger correlation is a misfit, which the check reports
 ALL_POINTS = 20_000  # in the charts of one report
 
 
@@ -24,10 +24,8 @@ def check_model(work: Workspace, graph: Structure, equations: Equations) -> tupl
     """The check, or None if the rows are too few, and the fitted curves."""
     if work.table.rows < LEAST_ROWS:
         return None, []
-    table, points = (
-        work.table.take(slice(MOST_ROWS)),
-        int(np.clip(ALL_POINTS // (len(graph.arrows) + graph.size), 30, 150)),
-    )
+    table = work.table.take(slice(MOST_ROWS))
+    points = int(np.clip(ALL_POINTS // (len(graph.arrows) + graph.size), 30, 150))
     mechanisms = {node: mechanism for node, mechanism in enumerate(equations.mechanisms) if mechanism}
     fits = {
         node: describe_fit(table, graph.family(node), mechanism, points)
@@ -37,43 +35,22 @@ def check_model(work: Workspace, graph: Structure, equations: Equations) -> tupl
     whole = {node: _noise(work, graph, equations, node) for node in mechanisms}
     noises = {node: noise[: table.rows] for node, noise in whole.items()}
     worst = worst_tests(table, graph, noises, {node: fit.fitted for node, fit in fits.items()})
-    nodes = [
-        NodeCheck(
-            node=table.names[node],
-            explained=fits[node].explained if node in fits else None,
-            p_value=test.p_value if test else None,
-            depends_on=table.names[test.partner] if test else None,
-            in_spread=bool(test and test.in_spread),
-            passed=not test or test.p_value >= LEVEL,
-        )
-        for node in mechanisms
-        for test in [worst.get(node)]
-    ]
+    nodes = [_node_check(table.names, node, fits.get(node), worst.get(node)) for node in mechanisms]
     if timeline := work.table.timeline:
-        nodes = [
-            with_serial_test(*each, timeline, len(nodes), MOST_ROWS) for each in zip(nodes, whole.values(), strict=True)
-        ]
+        checked = zip(nodes, whole.values(), strict=True)
+        nodes = [with_serial_test(check, noise, timeline, len(nodes), MOST_ROWS) for check, noise in checked]
     return Check(rows=table.rows, level=LEVEL, nodes=nodes), [fit.charts for fit in fits.values()]
 
 
-def faint_dependences(work: Workspace, graph: Structure) -> list[Faint]:
-    """The pairs without an edge whose noises are correlated beyond doubt, the strongest first.
-
-    Noises that a path of links joins are correlated by the model.
-    """
-    table = work.table
-    fits = {node: fit_mechanism(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
-    noises = {node: fit.scores[0] for node, fit in fits.items() if fit.scores[0] is not None}
-    nodes, matrix = list(noises), np.array(list(noises.values())).reshape(len(noises), table.rows)
-    products, squares = (matrix @ matrix.T).astype(float), matrix * matrix
-    sure = np.triu(products**2 > 2 * (SURE + 2 * np.log(table.size)) * (squares @ squares.T + 1e-9), 1)
-    found = [
-        Faint(source=table.names[a], target=table.names[b], correlation=products[i, j] / table.rows)
-        for i, j in np.argwhere(sure)
-        for a, b in [(nodes[i], nodes[j])]
-        if not graph.marks(a, b) and b not in reach([a], graph.neighbours) and abs(products[i, j]) < FAINT * table.rows
-    ]
-    return sorted(found, key=lambda faint: -round(abs(faint.correlation), 6))
+def _node_check(names: Sequence[str], node: int, fit: Description | None, test: Worst | None) -> NodeCheck:
+    return NodeCheck(
+        node=names[node],
+        explained=fit.explained if fit else None,
+        p_value=test.p_value if test else None,
+        depends_on=names[test.partner] if test else None,
+        in_spread=bool(test and test.in_spread),
+        passed=not test or test.p_value >= LEVEL,
+    )
 
 
 def _noise(work: Workspace, graph: Structure, equations: Equations, node: int) -> Array:

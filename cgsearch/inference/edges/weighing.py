@@ -28,7 +28,8 @@ def weigh_edges(
 ) -> tuple[list[Edge], Ways]:
     """`failed` are the nodes that fail the model check."""
     evidence, rivals = contest(engine, graph)
-    names, rules, ways, edges = table.names, engine.domain.rules, Ways(graph), []
+    names, rules = table.names, engine.domain.rules
+    ways = Ways(graph)
     shifts = focused(shifts, table.size - len(table.inputs))
     touching = {pair: list[Rival]() for pair in graph.pairs}
     for rival in [*rivals, *additions(engine, graph)]:
@@ -40,13 +41,16 @@ def weigh_edges(
     for move, way in doubts:
         if rules.allow(*move):
             ways.consider(move, way)
+    edges = []
     for edge in graph.edges:
-        (a, b, mark), ends = edge, {names[edge.a], names[edge.b]}
+        a, b, mark = edge
         lacking = [rival for rival in touching[min(a, b), max(a, b)] if not rival.graph.marks(a, b) & mark]
-        grounds, turned = grounds_of(edge, graph, rules, lacking, shifts), Move(a, b, BACKWARD)
-        if grounds == "shape" and (misfits := sorted(ends.intersection(failed))):
-            ways.consider(turned, Way(log(MISFIT_ODDS), f"it rests on shape, and the model does not fit {misfits[0]}"))
-        decided = (probability := ways.probability(edge)) >= DECIDED
+        grounds = grounds_of(edge, graph, rules, lacking, shifts)
+        if grounds == "shape" and (misfits := sorted({names[a], names[b]}.intersection(failed))):
+            why = f"it rests on shape, and the model does not fit {misfits[0]}"
+            ways.consider(Move(a, b, BACKWARD), Way(log(MISFIT_ODDS), why))
+        probability = ways.probability(edge)
+        decided = probability >= DECIDED
         weighed = {
             "evidence": evidence.get(edge),
             "direction_evidence": min((rival.loss for rival in lacking if rival.graph.marks(a, b)), default=None),

@@ -30,6 +30,11 @@ def with_arrow(graph: Structure, treatment: int, outcome: int) -> Structure:
     return graph.apply(Move(treatment, outcome, graph.marks(treatment, outcome) & LINK | FORWARD))
 
 
+def on_the_way(graph: Structure, treatment: int, outcome: int) -> set[int]:
+    """The outcome, and the nodes on paths of arrows to it from the treatment."""
+    return reach([treatment, outcome], graph.children) & reach([outcome], graph.parents) - {treatment}
+
+
 def closes_back_doors(graph: Structure, treatment: int, outcome: int, given: Collection[int]) -> bool:
     """Whether these non-descendants separate the two, once the treatment's arrows are cut."""
     cut = graph.apply(*(Move(treatment, c, graph.marks(treatment, c) & LINK) for c in graph.children[treatment]))

@@ -12,7 +12,7 @@ from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Move, Nodes, Struc
 from cgsearch.inference.effects.adjusting import adjust, adjust_later
 from cgsearch.inference.effects.modelling import simulate_effect
 from cgsearch.inference.effects.question import Estimate, Question
-from cgsearch.inference.effects.routes import Route, find_route, with_arrow
+from cgsearch.inference.effects.routes import Route, find_route, on_the_way, with_arrow
 from cgsearch.inference.shifts import find_shifts
 from cgsearch.models.joint import is_coarse
 from cgsearch.models.workspace import Workspace
@@ -22,7 +22,7 @@ from cgsearch.search.strategies.rivals import DECIDED, contest, log_odds
 from cgsearch.tables.table import Table
 
 PROBABLE = log(DECIDED / (1 - DECIDED))  # the log odds against a graph, at most
-MOST_READINGS = 6
+MOST_ROUTES = 6
 MOST_STEPS = 8
 MOST_ADJUSTED = 40  # beside those that the graph needs
 
@@ -30,7 +30,9 @@ Graphs = list[tuple[float, Structure]]
 """Each with the log odds against it, the most probable first."""
 
 
-class Reading(NamedTuple):
+class Analysis(NamedTuple):
+    """One graph's answer to the question."""
+
     graph: Structure
     odds: float
     """For it, beside the best graph."""
@@ -59,27 +61,19 @@ def probable_graphs(engine: Engine, treatment: int, outcome: int, bows: bool) ->
     return sorted([(0.0, best), *(each for each in rivals if each[0] < PROBABLE)], key=lambda each: each[0])
 
 
-def read_graphs(work: Workspace, question: Question, graphs: Graphs, later: Collection[int]) -> list[Reading]:
+def analyse_graphs(work: Workspace, question: Question, graphs: Graphs, later: Collection[int]) -> list[Analysis]:
     """A hidden cause can seldom be ruled out. One that the treatment shares with the outcome, or with a column known
     to come `later`, is believed only if every probable graph has it, or if a bow is the best graph.
     """
-    treatment, outcome, found = question.treatment, question.outcome, dict[Route, tuple[float, Structure]]()
+    treatment, outcome = question.treatment, question.outcome
+    found: dict[Route, tuple[float, Structure]] = {}
     for against, graph in graphs:
         found.setdefault(find_route(graph, treatment, outcome, later), (against, graph))
-    adjusted, readings = [route for route in found if route.kind == "adjustment"], []
+    adjusted = [route for route in found if route.kind == "adjustment"]
     plain = [route for route in adjusted if set(later).isdisjoint(route.nodes)]
     bow = graphs[0][1].marks(treatment, outcome) == FORWARD | LINK
-    for route in (list(found) if bow else plain or adjusted or list(found))[:MOST_READINGS]:
-        (against, graph), estimate, steps = found[route], None, tuple[Estimate, ...]()
-        if route.kind == "adjustment":
-            route = route._replace(nodes=_most_telling(work, graph, question, route.nodes))
-            estimate = adjust(usual := _like_control(work, graph, treatment, outcome), question, route.nodes)
-            steps = tuple(adjust_later(usual, question, route.nodes, step) for step in _steps(usual.table))
-        elif route.nodes and _joint_fit_serves(work, graph, treatment, outcome):
-            full = with_arrow(graph, treatment, outcome) if route.kind == "instrument" else graph
-            estimate = simulate_effect(work, question, full)
-        readings.append(Reading(graph, exp(-against), route if estimate else Route("none"), estimate, steps))
-    return readings
+    believed = list(found) if bow else plain or adjusted or list(found)
+    return [_analyse(work, question, route, *found[route]) for route in believed[:MOST_ROUTES]]
 
 
 def interval(estimates: list[Estimate | None], odds: list[float], value: int) -> tuple[float, float]:
@@ -98,11 +92,25 @@ def interval(estimates: list[Estimate | None], odds: list[float], value: int) ->
     return low, high
 
 
+def _analyse(work: Workspace, question: Question, route: Route, against: float, graph: Structure) -> Analysis:
+    treatment, outcome, odds = question.treatment, question.outcome, exp(-against)
+    if route.kind == "adjustment":
+        given = _most_telling(work, graph, question, route.nodes)
+        usual = _like_control(work, graph, treatment, outcome)
+        estimate = adjust(usual, question, given)
+        steps = tuple(adjust_later(usual, question, given, step) for step in _steps(usual.table))
+        return Analysis(graph, odds, route._replace(nodes=given), estimate, steps)
+    if route.nodes and _joint_fit_serves(work, graph, treatment, outcome):
+        full = with_arrow(graph, treatment, outcome) if route.kind == "instrument" else graph
+        return Analysis(graph, odds, route, simulate_effect(work, question, full))
+    return Analysis(graph, odds, Route("none"), None)
+
+
 def _like_control(work: Workspace, graph: Structure, treatment: int, outcome: int) -> Workspace:
     """Without the regimes that change the outcome, or a mechanism on the way to it from the treatment."""
     shifts = find_shifts(work, graph)
-    between = reach([treatment, outcome], graph.children) & reach([outcome], graph.parents) - {treatment}
-    if not (regime := work.table.regime) or not (codes := [c for node in between for c in shifts.get(node, ())]):
+    codes = [code for node in on_the_way(graph, treatment, outcome) for code in shifts.get(node, ())]
+    if not (regime := work.table.regime) or not codes:
         return work
     return Workspace(work.table.take(~np.isin(work.table.column(regime.node), codes)), work.regressor, work.seed)
 
@@ -127,8 +135,6 @@ def _steps(table: Table) -> range:
 
 def _joint_fit_serves(work: Workspace, graph: Structure, treatment: int, outcome: int) -> bool:
     """It mends only the mechanisms of finely measured numbers, in independent rows."""
-    between = reach([treatment, outcome], graph.children) & reach([outcome], graph.parents) - {treatment}
-    tied = between & reach([treatment], graph.neighbours)
-    return len(work.table.units.sizes) == work.table.rows and not any(
-        is_coarse(work, graph.family(node)) for node in tied
-    )
+    tied = on_the_way(graph, treatment, outcome) & reach([treatment], graph.neighbours)
+    independent = len(work.table.units.sizes) == work.table.rows
+    return independent and not any(is_coarse(work, graph.family(node)) for node in tied)

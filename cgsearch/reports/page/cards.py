@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cgsearch.inference.record import BareEdge, Edge, Possibility, Record
+from cgsearch.inference.record import Edge, Possibility, Record, slot
 from cgsearch.reports import legend
 from cgsearch.reports.focus import arranged
 from cgsearch.reports.page import charts
@@ -25,7 +25,7 @@ def cards(record: Record) -> Iterator[Card]:
     whole, ways = arranged(record), defaultdict[object, list[Possibility]](list)
     number = {name: node for node, name in enumerate(whole.nodes)}
     for way in record.probabilities:
-        ways[_pair(way)].append(way)
+        ways[slot(way)].append(way)
     for edge in whole.edges:
         losses = [
             _explained(legend.amount(edge.evidence), "without it"),
@@ -36,17 +36,13 @@ def cards(record: Record) -> Iterator[Card]:
             "Probability": legend.probability(edge.probability),
             "Size": _explained(legend.size(edge), _size_meaning(edge)),
             "Grounds": legend.GROUNDS.get(edge.grounds, ""),
-            "Rivals": _rivals(edge, ways[_pair(edge)]),
+            "Rivals": _rivals(edge, ways[slot(edge)]),
             "Score lost": "; ".join(filter(None, losses)),
         }
         fit = record.fit_of(edge.target)
         curves = [charts.curve_chart(fit, curve) for curve in record.curves_of(edge)] if fit else []
         ends = number[edge.source], number[edge.target]
         yield Card(edge, ends, {title: fact for title, fact in facts.items() if fact}, curves)
-
-
-def _pair(edge: BareEdge) -> object:
-    return (edge.source, edge.target, edge.lag) if edge.lag else frozenset((edge.source, edge.target))
 
 
 def _rivals(edge: Edge, ways: list[Possibility]) -> str:

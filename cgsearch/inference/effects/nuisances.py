@@ -1,0 +1,100 @@
+"""What a doubly robust estimate fits in each fold: the outcome's regression m, and the weights α."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cgsearch.errors import UserError
+from cgsearch.graphs.structure import Nodes
+from cgsearch.inference.effects.question import Question
+from cgsearch.models.mechanisms.logistic import fit_logistic
+from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis
+from cgsearch.models.regressors.solving import Solver
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.arrays import Array
+
+RARE = 0.01  # a smaller chance of a value counts as none
+FEWEST = 5  # rows of a category, outside each fold
+CURVE_FUNCTIONS = 6  # of each number, in the chances of a category
+MOST_RIDGE = 30.0  # in the weights of a dose, so that they allow for what m has shrunk away
+
+
+class Nuisance(NamedTuple):
+    """For each value (first axis) and row, from a fit to other rows."""
+
+    means: Array
+    errors: Array
+    """Y - m(T, Z), for each row."""
+    weights: Array
+    unmatched: Array
+    leverage: Array
+    """For each row, how far an error in it would move the effect: its α, or for a dose that of a straight line."""
+    doubt: Array
+    """The prior variance of what the weights leave unbalanced, which grows where the rows do not overlap."""
+
+
+def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> Nuisance:
+    """A regression for each category, and inverse chances as weights."""
+    table = work.table
+    treatment, outcome, values, among_treated, _ = question
+    arms = table.column(treatment) == values[:, None]
+    has = seen & arms
+    y, held = table.column(outcome), table.values[~learn]
+    if (has & learn).sum(axis=1).min() < FEWEST:
+        label = table.levels[treatment][int(values[(has & learn).sum(axis=1).argmin()])]
+        raise UserError(f"Too few rows or groups have {table.names[treatment]} = {label!r} to tell its effect.")
+    means = np.array([Solver(work, given, np.flatnonzero(r)).solve(y[r]).function(held) for r in has & learn])
+    parts = [basis(work, node) if table.levels[node] else basis(work, node).first(CURVE_FUNCTIONS) for node in given]
+    # The rows held out count for nothing, and still get their chances.
+    blocks, sizes = [part.values for part in parts], [size for part in parts for size in part.sizes]
+
+    def chances(classes: Array) -> Array:
+        return fit_logistic(blocks, sizes, 1.0 * (classes & learn)).chances[:, ~learn]
+
+    odds = chances(arms)
+    odds = odds / odds[1] if among_treated else odds
+    for place, arm in enumerate(() if seen.all() else arms):
+        odds[place] *= chances(np.array([arm & seen, arm & ~seen]))[0]
+    least = 5 / (np.sqrt(table.rows) * np.log(table.rows))  # so that no few rows decide (Gruber et al. 2022)
+    weights = has[:, ~learn] * question.in_control(held) / np.maximum(odds, least)
+    leverage = (weights[1] - weights[0]) / (has[1].mean() if among_treated else 1)
+    return Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage, 0 * means)
+
+
+def fit_doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> Nuisance:
+    """One regression on features φ, and the weights 1 + φᵀ (Σ φφᵀ + λ)⁻¹ Σ φ(v, Z), which balance those features."""
+    table = work.table
+    treatment, outcome, values, *_ = question
+    rows = np.flatnonzero(learn & seen)
+    fit = Solver(work, (treatment, *given), rows).solve(table.column(outcome)[rows])
+    held = table.values[~learn]
+    moved = np.tile(held, (len(values), 1))
+    moved[:, treatment] = values.repeat(len(held))
+    features = np.concatenate([part.values for part in fit.parts]).astype(float)
+    at = np.concatenate([part.mixing @ part.source(moved) for part in fit.parts]).reshape(-1, len(values), len(held))
+    means = fit.level + np.tensordot(fit.ridge.weights, at, 1)
+    errors = table.column(outcome)[~learn] - fit.level - fit.ridge.weights @ features[:, ~learn]
+
+    # The dose may act differently in different rows, however little of that m has found.
+    own = features[: min(COARSE_FUNCTIONS, len(fit.parts[0].values))]
+    control = question.in_control(held) + 1e-9
+    others = np.concatenate([np.empty((0, table.rows)), *(coarse_basis(work, node) for node in given)])
+    scales = own.std(axis=1, keepdims=True)
+    products = np.einsum("in,jn->ijn", own / scales, others).reshape(-1, table.rows)
+    wanted = np.einsum("iv,j->ijv", at[: len(own), :, 0] / scales, np.average(others[:, ~learn], 1, control))
+    features, wanted = np.vstack([features, products]), np.vstack([np.average(at, 2, control), *wanted])
+    ridges = np.r_[np.minimum(fit.ridge.ridges, MOST_RIDGE), np.full(len(products), MOST_RIDGE)]
+
+    centre = features[:, seen].mean(axis=1, keepdims=True)
+    features -= centre
+    gram = features[:, seen] @ features[:, seen].T + np.diag(ridges)
+    pulls = np.linalg.solve(gram, wanted - centre)
+    weights = seen[~learn] * (1 + seen.sum() * pulls.T @ features[:, ~learn])
+    doubt = np.outer(fit.ridge.variance * ridges @ (pulls - pulls[:, :1]) ** 2, np.ones(len(held)))
+
+    # A value is unmatched where it lies further from a row's expected dose than any dose that was seen.
+    dose = Solver(work, given, rows).solve(table.column(treatment)[rows])
+    left = table.column(treatment)[rows] - dose.fitted
+    gaps = values[:, None] - dose.function(held)
+    leverage = np.full(len(held), (values[1] - values[0]) / (left.std() + 1e-100))
+    return Nuisance(means, errors, weights, (gaps < left.min()) | (gaps > left.max()), leverage, doubt)
