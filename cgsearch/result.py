@@ -8,7 +8,7 @@ from cgsearch.graphs.named import Graph
 from cgsearch.inference.next_experiment import NextExperiment, next_experiment
 from cgsearch.inference.record import Bootstrap, Check, Kind, Record
 from cgsearch.inference.result_file import read_record
-from cgsearch.reports import dagitty, exports, saving
+from cgsearch.reports import dagitty, exports, frames, saving
 from cgsearch.reports.focus import Focus
 from cgsearch.reports.text import to_text
 from cgsearch.support.files import FilePath
@@ -64,12 +64,12 @@ class Result:
     @property
     def edges(self) -> "pd.DataFrame":
         """One row for each edge, the solid ones first."""
-        return exports.to_frame(self.record)
+        return frames.to_frame(self.record)
 
     @property
     def probabilities(self) -> "pd.DataFrame":
         """One row for each edge that has any probability to speak of, in the best graph or not."""
-        return exports.probabilities_frame(self.record)
+        return frames.probabilities_frame(self.record)
 
     @property
     def shifts(self) -> list[tuple[str, str]]:
@@ -130,7 +130,7 @@ class Result:
 
         Both cells of an undecided pair are NaN, unless `guess` asks for the best graph as it stands.
         """
-        return exports.to_adjacency(self.record, kind, guess)
+        return frames.to_adjacency(self.record, kind, guess)
 
     def to_networkx(self) -> "nx.MultiDiGraph":
         """Edges keyed by their kind, with the columns of `edges` and a `reading`. An undirected edge runs both ways."""

@@ -1,7 +1,7 @@
 """Phrases that notices, errors and results share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 MOST_LISTED = 30
 
@@ -21,3 +21,13 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Sequence[str]) -> str:
     more = f" and {len(items) - MOST_LISTED:,} more" if len(items) > MOST_LISTED else ""
     return printable(", ".join(items[:MOST_LISTED])) + more
+
+
+def listings(found: Mapping[str, Sequence[str]]) -> list[str]:
+    """Each sentence that has any items, with them `listed` in place of its {}."""
+    return [sentence.format(listed(items)) for sentence, items in found.items() if items]
+
+
+def lag_name(column: str, lag: int, change: bool = False) -> str:
+    """The name of a column's earlier value, or of its change at that step."""
+    return f"{column} ({'change at ' * change}lag {lag})"

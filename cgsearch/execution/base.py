@@ -12,6 +12,7 @@ from cgsearch.graphs.structure import Family, Structure
 from cgsearch.models.regressors.base import Regressor
 from cgsearch.models.workspace import DEFAULT_BUDGET, Cache, Workspace
 from cgsearch.scores.base import Score
+from cgsearch.support.arrays import read_only
 from cgsearch.tables.table import Table
 
 MOST_FAMILIES_NAMED = 10
@@ -73,9 +74,8 @@ class Worker:
     def new_workspace(self, rows: int) -> Workspace:
         # Sums round by the layout in memory, which pickling can change. So every worker lays its rows out alike.
         table = self.problem.table.take(slice(rows))
-        values = np.asfortranarray(table.values)
-        values.setflags(write=False)
-        return Workspace(replace(table, values=values), self.problem.regressor, self.problem.seed, self.cache)
+        table = replace(table, values=read_only(table.values))
+        return Workspace(table, self.problem.regressor, self.problem.seed, self.cache)
 
     def answer(self, method: str, rows: int, question: Any) -> Any:
         try:

@@ -30,7 +30,7 @@ def fingerprint(problem: Problem, settings: Mapping[str, Any]) -> dict[str, dict
     # A script is edited between runs, if only for its time limit. Its parts are known by their classes' source.
     packages = {"cgsearch", *packages} - {"__main__"}
     return {
-        "code": {name: version(name) for name in LIBRARIES} | {name: _edition(name) for name in sorted(packages)},
+        "code": {name: version(name) for name in LIBRARIES} | {name: edition(name) for name in sorted(packages)},
         "search": {
             "data": digest(json.dumps(_plain(problem.table)).encode()),
             "seed": problem.seed,
@@ -44,7 +44,7 @@ def digest(content: bytes) -> str:
 
 
 @cache
-def _edition(package: str) -> str:
+def edition(package: str) -> str:
     """The version, and a digest of all the source, which changes more often."""
     if isinstance(found := survey([package])[package], str):  # code that was never imported from a file
         return found

@@ -1,10 +1,12 @@
 """The contents of result.json: all that is needed to print, draw or export a result."""
 
+from collections.abc import Hashable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 from cgsearch.graphs.named import Graph
+from cgsearch.wording import lag_name
 
 FORMAT = 2
 
@@ -219,7 +221,7 @@ class Record(Entry):
     def curves_of(self, edge: Edge) -> list[Curve]:
         """An arrow's curve. One with a lag may have two: of the source's value, and of its change."""
         fit = self.fit_of(edge.target) if edge.kind == "directed" else None
-        lagged = (f"{edge.source} (lag {edge.lag})", f"{edge.source} (change at lag {edge.lag})")
+        lagged = [lag_name(edge.source, edge.lag, change) for change in (False, True)]
         return [c for c in fit.curves if c.parent in (lagged if edge.lag else [edge.source])] if fit else []
 
     def graph(self, edges: list[BareEdge] | list[Edge]) -> Graph:
@@ -231,6 +233,6 @@ class Record(Entry):
         return Graph(self.nodes, directed, undirected)
 
 
-def slot(edge: BareEdge | PairFrequency) -> object:
+def slot(edge: BareEdge | PairFrequency) -> Hashable:
     """The same for all the ways of joining two nodes at one time. Each lagged arrow has a slot of its own."""
     return (edge.source, edge.target, edge.lag) if edge.lag else edge.ends

@@ -5,7 +5,7 @@ from math import floor, isfinite, log10
 from pathlib import Path
 
 from cgsearch.inference.record import Entry
-from cgsearch.reports.exports import frame_to_csv
+from cgsearch.reports.frames import frame_to_csv
 from cgsearch.reports.text import wrapped
 from cgsearch.support.files import FilePath
 from cgsearch.support.writing import check_outputs, write_atomically
@@ -60,8 +60,11 @@ class Effect(Entry):
         import pandas as pd
 
         check_outputs([path], (".json", ".csv"))
-        table, plain = pd.DataFrame(map(dict, self.curve)), Path(path).suffix.lower() == ".csv"
-        write_atomically(path, (frame_to_csv(table) if plain else self.model_dump_json(indent=1) + "\n").encode())
+        if Path(path).suffix.lower() == ".csv":
+            text = frame_to_csv(pd.DataFrame(map(dict, self.curve)))
+        else:
+            text = self.model_dump_json(indent=1) + "\n"
+        write_atomically(path, text.encode())
 
     def __str__(self) -> str:
         first, *others = (wrapped(paragraph) for paragraph in self._paragraphs())
@@ -91,12 +94,14 @@ class Effect(Entry):
             yield f"Adjusted for what {x} does not affect, as any of it may confound: {listed(self.adjusted_for)}."
         else:
             yield f"Adjusted for nothing, as every other column may come after {x}."
-        yield f"The interval is a 95% one. It assumes that {y} does not cause {x}" + (
-            "."
-            if self.robustness is None
-            else f", and that nothing outside the table moves both. To erase the effect, a hidden cause would have to"
-            f" explain {self.robustness:.0%} of what is left unexplained in each."
-        )
+        assumed = f"The interval is a 95% one. It assumes that {y} does not cause {x}"
+        if self.robustness is None:
+            yield f"{assumed}."
+        else:
+            yield (
+                f"{assumed}, and that nothing outside the table moves both. To erase the effect, a hidden cause would"
+                f" have to explain {self.robustness:.0%} of what is left unexplained in each."
+            )
         if self.unmatched > POOR_OVERLAP:
             yield (
                 f"Poor overlap: for {self.unmatched:.0%} of the rows, similar rows hardly ever have one of the two"

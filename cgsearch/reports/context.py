@@ -1,6 +1,7 @@
 """A result with all that moves its columns as nodes, for programs that take a missing edge for an independence."""
 
 from cgsearch.inference.record import Edge, Record
+from cgsearch.wording import lag_name
 
 
 def with_context(record: Record) -> tuple[Record, set[str]]:
@@ -9,18 +10,16 @@ def with_context(record: Record) -> tuple[Record, set[str]]:
     It gains the hidden causes, the regime, and a series' inputs: earlier values, the trend and the seasons. Those
     inputs depend on each other in ways that one step does not show, so they share a hidden cause, the past.
     """
-    latent, record = {cause.name for cause in record.hidden}, record.unfolded()
+    latent = {cause.name for cause in record.hidden}
+    record = record.unfolded()
     taken = set(record.nodes)
 
     def unused(name: str) -> str:
         return unused(f"{name}'") if name in taken else name
 
     arrows = [(curve.parent, fit.node) for fit in record.fits for curve in fit.curves if curve.parent not in taken]
-    arrows += [
-        (unused(f"{edge.source} (lag {edge.lag})"), edge.target)
-        for edge in record.edges
-        if edge.lag and not record.curves_of(edge)
-    ]
+    unfitted = [edge for edge in record.edges if edge.lag and not record.curves_of(edge)]
+    arrows += [(unused(lag_name(edge.source, edge.lag)), edge.target) for edge in unfitted]
     if arrows:
         latent.add(past := unused("the past"))
         arrows += [(past, name) for name in dict(arrows)]

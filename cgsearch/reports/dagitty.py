@@ -14,15 +14,8 @@ from cgsearch.wording import printable
 # The words of dagitty's grammar, and the properties that every JavaScript object has.
 RESERVED = {
     *("graph", "node", "constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString"),
-    *(
-        "toString",
-        "valueOf",
-        "__proto__",
-        "__defineGetter__",
-        "__defineSetter__",
-        "__lookupGetter__",
-        "__lookupSetter__",
-    ),
+    *("toString", "valueOf", "__proto__"),
+    *("__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__"),
 }
 
 Node = str | tuple[int, str]

@@ -30,9 +30,8 @@ def to_text(record: Record, focus: Focus = WHOLE) -> str:
 
 
 def wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        printable(text), LINE, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
+    wrapper = textwrap.TextWrapper(LINE, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(printable(text))
 
 
 def _lines(texts: Iterable[str]) -> str:

@@ -5,10 +5,10 @@ from itertools import pairwise
 from math import nan
 
 from cgsearch.graphs.named import Graph
+from cgsearch.graphs.notation import Edge
 from cgsearch.inference import record
 from cgsearch.studies.equivalence import classes, is_dag
 
-Edge = tuple[str, str]
 Lagged = tuple[str, str, int]
 """A cause, its effect and the lag."""
 

@@ -14,6 +14,13 @@ Array = NDArray[Any]
 DEGREE = 4  # of `RankPolynomials`
 
 
+def read_only(values: Array) -> Array:
+    """Laid out column by column, and locked, as a table's values are. An array already so laid out is not copied."""
+    values = np.asfortranarray(values)
+    values.setflags(write=False)
+    return values
+
+
 def standardise(values: Array, ddof: int = 0) -> Array:
     """Each column with mean 0 and standard deviation 1. A constant column becomes zeros."""
     centred = values - values.mean(axis=0)

@@ -8,13 +8,19 @@ import numpy as np
 from pydantic import ValidationError
 
 from cgsearch.errors import UserError
-from cgsearch.support.arrays import Array
+from cgsearch.support.arrays import Array, read_only
 from cgsearch.support.part import explain
 from cgsearch.tables.blanks.marks import without_marks
 from cgsearch.tables.blanks.patterns import describe_blanks
 from cgsearch.tables.blanks.stand_ins import seen_part, with_stand_ins
 from cgsearch.tables.columns.choosing import choose_columns
-from cgsearch.tables.columns.kinds import CATEGORY, CONSTANT, NUMBER, Column, as_categories, count_up_to_three
+from cgsearch.tables.columns.column import (
+    CATEGORY,
+    CONSTANT,
+    Column,
+    only_value,
+    settle,
+)
 from cgsearch.tables.groups.finding import group_rows
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, too_small
 from cgsearch.tables.options import TableOptions
@@ -24,17 +30,15 @@ from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.reading.sources import read_sheet
 from cgsearch.tables.regimes.conditions import Conditions, regime_hints
 from cgsearch.tables.relations.finding import find_relations
-from cgsearch.tables.rows import almost_empty, copied_rows, ends_in_totals, usable_rows
+from cgsearch.tables.rows import almost_empty, choose_rows, ends_in_totals
 from cgsearch.tables.series.clocks import read_clocks
 from cgsearch.tables.series.finding import find_series
 from cgsearch.tables.series.inputs import with_inputs
 from cgsearch.tables.table import Table
 from cgsearch.tables.tallies import find_counts, one_row_a_case
-from cgsearch.wording import counted, listed
+from cgsearch.wording import listed, listings
 
 ASKED_FOR = "excluded", "count", "regime"  # reasons to leave a column out that need no notice
-FLOAT_NOISE = 1e-15  # shares that add up to 1 do so only to this precision
-WIDEST_EXPONENT = 100  # of 2: squares and fourth powers of larger or smaller numbers leave the range of floats
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,8 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
         raise UserError(explain(error, TableOptions)) from None
     sheet, options = read_cases(data, options)
     read, labels, left_out, insisted = choose_columns(sheet, options)
-    notices, rows = sheet.notices + [column.notice for column in read if column.notice], len(sheet.rows)
+    notices = sheet.notices + [column.notice for column in read if column.notice]
+    rows = len(sheet.rows)
     if conditions := Conditions.read(sheet, options):
         labels = labels | {conditions.name: conditions.codes}
     if ends_in_totals(read):
@@ -87,22 +92,18 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     if dropped := [f"{name} ({kind})" for name, kind in unasked.items() if kind not in ASKED_FOR]:
         notices.append(f"Left out: {listed(dropped)}.")
 
-    # A constant column has nothing to say, so its gaps cost no rows.
-    varying = [column for column in read if count_up_to_three(column.values) > 1]
-    complete, gap_notices = usable_rows(varying, rows, drop=options.blanks == "drop")
-    notices += gap_notices
-    if len(varying) > 1 and not options.weights and (copied := copied_rows(varying, complete)).any():
-        notices.append(f"Dropped {counted(int(copied.sum()), 'row')}: copies of other rows, too many to be chance.")
-        complete &= ~copied
+    complete, row_notices = choose_rows(read, rows, drop=options.blanks == "drop", tallied=bool(options.weights))
+    notices += row_notices
     if complete.sum() < FEWEST_ROWS or len(read) < FEWEST_COLUMNS:
         raise too_small(int(complete.sum()), len(read), " ".join(notices))
-    read = [_settle(column, complete, (options.types or {}).get(column.name)) for column in read]
+    read = [settle(column, complete, (options.types or {}).get(column.name)) for column in read]
     nodes = sorted((column for column in read if column.kind != CONSTANT), key=lambda column: column.name)
     series = find_series(nodes, labels, clocks, np.flatnonzero(complete), options)
     keys = {name: codes[:rows][complete] for name, codes in labels.items()}
     if series:
         left_out = dict.fromkeys(series.clock, "date") | dict.fromkeys(series.labels, "identifier") | left_out
-        nodes, keys = [column for column in nodes if column.name not in left_out], series.keys() | keys
+        nodes = [column for column in nodes if column.name not in left_out]
+        keys = series.keys() | keys
         outdated = {column.notice for column in read if column.name in left_out}
         notices = [n.replace("from the rest of the row", "from the step before") for n in notices if n not in outdated]
     table, keys = _assemble(nodes, keys)
@@ -110,9 +111,8 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     if series:
         table, group_notices = series.grouped(table, keys, insisted)
     else:
-        table, group_notices = group_rows(
-            with_stand_ins(table, keys.values()), keys, declared=options.groups is not None, keep=insisted
-        )
+        table = with_stand_ins(table, keys.values())
+        table, group_notices = group_rows(table, keys, declared=options.groups is not None, keep=insisted)
     left_out |= {column.name: "identifier" for column in nodes if column.name not in table.names}
     read = [column for column in read if column.name not in left_out]
     if not table.size:
@@ -127,7 +127,7 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
         table = with_inputs(table, series.inputs)
     kinds = {column.name: column.kind for column in read}
     exponents = {column.name: column.exponent for column in read if column.exponent}
-    constants = {column.name: _only_value(column) for column in read if column.kind == CONSTANT}
+    constants = {column.name: only_value(column) for column in read if column.kind == CONSTANT}
     return Prepared(table, tuple(kinds), notices, kinds, determined, left_out, exponents, constants, doubts)
 
 
@@ -144,57 +144,26 @@ def read_cases(data: Any, options: TableOptions) -> tuple[Sheet, TableOptions]:
     return sheet, options.model_copy(update={"weights": counts, "groups": options.groups or []})
 
 
-def _only_value(column: Column) -> float | str:
-    value = float(np.fmax.reduce(column.values))
-    return column.labels[int(value)] if column.labels else value
-
-
-def _settle(column: Column, complete: Array, declared: str | None) -> Column:
-    """The column on the rows that are kept, where fewer of its values may be left."""
-    values = column.values if complete.all() else column.values[complete]
-    count = count_up_to_three(values)
-    if count < 2 or np.nanmin(values) >= (top := np.nanmax(values)) - FLOAT_NOISE * abs(top):
-        return replace(column, kind=CONSTANT, values=values if count else column.values)
-    if column.kind == CATEGORY:
-        present, codes = np.unique(values, return_inverse=True)
-        labels = tuple(column.labels[int(code)] for code in present[~np.isnan(present)])
-        return replace(column, values=np.where(np.isnan(values), np.nan, codes), labels=labels)
-    if count == 2 and declared != NUMBER:
-        return as_categories(replace(column, values=values))
-    if abs(np.frexp(np.nanmax(abs(values)))[1]) <= WIDEST_EXPONENT:
-        return replace(column, values=values)
-    # The typical size sets the scale, and one wild cell must not push the others out of range.
-    fractions, exponents = np.frexp(values)
-    typical = int(np.median(exponents[abs(values) > 0]))
-    shift = typical if abs(typical) > WIDEST_EXPONENT // 2 else 0
-    return replace(column, values=np.ldexp(fractions, np.minimum(exponents - shift, WIDEST_EXPONENT)), exponent=shift)
-
-
 def _assemble(columns: list[Column], labels: dict[str, Array]) -> tuple[Table, dict[str, Array]]:
+    """The table and the labels, with their rows in an order that depends on the values alone."""
     if not columns:
         raise UserError("Every column is constant, so there is nothing to learn.")
-    order = row_order(
-        [column.values for column in columns], [bool(column.labels) for column in columns], [*labels.values()]
-    )
+    names, levels = tuple(column.name for column in columns), tuple(column.labels for column in columns)
+    order = row_order([column.values for column in columns], list(map(bool, levels)), [*labels.values()])
     values = np.empty((len(order), len(columns)), order="F")
     for node, column in enumerate(columns):
         values[:, node] = column.values[order]
-    values.setflags(write=False)
-    table = Table(tuple(column.name for column in columns), values, tuple(column.labels for column in columns))
-    return table, {name: codes[order] for name, codes in labels.items()}
+    return Table(names, read_only(values), levels), {name: codes[order] for name, codes in labels.items()}
 
 
 def _describe(columns: list[Column], determined: list[tuple[str, ...]]) -> list[str]:
+    categories = [f"{column.name} ({len(column.labels)} values)" for column in columns if column.kind == CATEGORY]
+    rescaled = [f"{column.name} by 2^{-column.exponent}" for column in columns if column.exponent]
+    tied = [f"[{listed(group)}]" for group in determined]
     found = {
         "Constant, so without edges: {}.": [column.name for column in columns if column.kind == CONSTANT],
-        "Read as categories: {}.": [
-            f"{column.name} ({len(column.labels)} values)" for column in columns if column.kind == CATEGORY
-        ],
-        "Rescaled to fit the range of floats: {}.": [
-            f"{column.name} by 2^{-column.exponent}" for column in columns if column.exponent
-        ],
-        "Tied by an exact relation, so no direction among them is decided: {}.": [
-            f"[{listed(group)}]" for group in determined
-        ],
+        "Read as categories: {}.": categories,
+        "Rescaled to fit the range of floats: {}.": rescaled,
+        "Tied by an exact relation, so no direction among them is decided: {}.": tied,
     }
-    return [text.format(listed(items)) for text, items in found.items() if items]
+    return listings(found)

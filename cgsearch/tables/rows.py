@@ -3,7 +3,7 @@
 import numpy as np
 
 from cgsearch.support.arrays import Array, count_distinct, joint_codes
-from cgsearch.tables.columns.kinds import NUMBER, Column, count_up_to_three
+from cgsearch.tables.columns.column import NUMBER, Column, count_up_to_three
 from cgsearch.tables.limits import FEW_LEVELS
 from cgsearch.wording import counted, listed
 
@@ -28,6 +28,17 @@ def almost_empty(columns: list[Column]) -> list[str]:
     return [column.name for column in columns if seen[column.name] < least and count_up_to_three(column.values) > 1]
 
 
+def choose_rows(columns: list[Column], rows: int, *, drop: bool, tallied: bool) -> tuple[Array, list[str]]:
+    """A mask of the rows to learn from, and notices. In a `tallied` table, equal rows are cases and no copies."""
+    # A constant column has nothing to say, so its gaps cost no rows.
+    varying = [column for column in columns if count_up_to_three(column.values) > 1]
+    kept, notices = usable_rows(varying, rows, drop)
+    if len(varying) > 1 and not tallied and (copied := copied_rows(varying, kept)).any():
+        notices.append(f"Dropped {counted(int(copied.sum()), 'row')}: copies of other rows, too many to be chance.")
+        kept &= ~copied
+    return kept, notices
+
+
 def usable_rows(columns: list[Column], rows: int, drop: bool) -> tuple[Array, list[str]]:
     """A mask of the rows that hold anything or, with `drop`, of those without a blank; and a notice."""
     gaps = {column.name: gap for column in columns if (gap := np.isnan(column.values)).any()}
@@ -35,9 +46,8 @@ def usable_rows(columns: list[Column], rows: int, drop: bool) -> tuple[Array, li
         return np.ones(rows, bool), []
     kept = sum(gaps.values(), np.zeros(rows, np.int32)) < (1 if drop else len(columns))
     counts = {name: int((gap if drop else gap[kept]).sum()) for name, gap in gaps.items()}
-    by_column = listed(
-        [f"{name} ({counts[name]:,})" for name in sorted(gaps, key=lambda n: (-counts[n], n)) if counts[name]]
-    )
+    blankest = sorted(gaps, key=lambda name: (-counts[name], name))
+    by_column = listed([f"{name} ({counts[name]:,})" for name in blankest if counts[name]])
     lost = f"Dropped {rows - kept.sum():,} of {rows:,} rows"
     if drop:
         return kept, [f"{lost} for missing or infinite cells in {by_column}."]

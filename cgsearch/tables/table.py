@@ -1,13 +1,13 @@
 """A clean, numeric table: all that regressors and scores know of the data."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from cgsearch.graphs.structure import Nodes, Pair
-from cgsearch.support.arrays import Array
+from cgsearch.support.arrays import Array, read_only
 from cgsearch.tables.grouping import Grouping
 from cgsearch.tables.series.inputs import Input, Timeline
 
@@ -68,12 +68,13 @@ class Table:
 
     def take(self, rows: Rows) -> Self:
         groupings = tuple(Grouping.of(grouping.codes[rows], grouping.traits) for grouping in self.groupings)
-        weights = None if self.weights is None else self.weights[rows]
-        filled = None if self.filled is None else self.filled[rows]
         timeline = self.timeline and self.timeline.take(rows)
-        return replace(
-            self, values=self.values[rows], timeline=timeline, groupings=groupings, weights=weights, filled=filled
-        )
+        return replace(self, values=self.values[rows], groupings=groupings, timeline=timeline, **self._masks(rows))
+
+    def _masks(self, *index: Any) -> dict[str, Any]:
+        """This part of `weights` and of `filled`."""
+        masks = {"weights": self.weights, "filled": self.filled}
+        return {name: mask[index] for name, mask in masks.items() if mask is not None}
 
     @property
     def units(self) -> Grouping:
@@ -92,33 +93,31 @@ class Table:
         if not nodes:
             return self
         kept = [node for node in range(self.size) if node not in nodes]
-        values = np.asfortranarray(self.values[:, kept])
-        values.setflags(write=False)
-        groupings = (Grouping(g.codes, tuple(kept.index(t) for t in g.traits if t in kept)) for g in self.groupings)
-        names, levels = tuple(self.names[n] for n in kept), tuple(self.levels[n] for n in kept)
-        inputs = tuple(kept.index(node) for node in self.inputs if node in kept)
-        weights = None if self.weights is None else self.weights[:, kept]
-        filled = None if self.filled is None else self.filled[:, kept]
-        return Table(
-            names, values, levels, tuple(groupings), inputs, weights, filled, timeline=self.timeline, timed=self.timed
-        )
 
-    def with_columns(self, columns: Mapping[str, Array]) -> Self:
-        """With these numbers as further nodes, after the others."""
+        def renumbered(nodes: Nodes) -> Nodes:
+            return tuple(kept.index(node) for node in nodes if node in kept)
 
-        def widened(cells: Array | None, new: bool) -> Array | None:
-            return None if cells is None else np.pad(cells, [(0, 0), (0, len(columns))], constant_values=new)
-
-        values = np.asfortranarray(np.column_stack([self.values, *columns.values()]))
-        values.setflags(write=False)
-        names, levels = (*self.names, *columns), self.levels + ((),) * len(columns)
         return replace(
             self,
-            names=names,
-            values=values,
-            levels=levels,
-            weights=widened(self.weights, True),
-            filled=widened(self.filled, False),
+            names=tuple(self.names[node] for node in kept),
+            values=read_only(self.values[:, kept]),
+            levels=tuple(self.levels[node] for node in kept),
+            groupings=tuple(Grouping(each.codes, renumbered(each.traits)) for each in self.groupings),
+            inputs=renumbered(self.inputs),
+            regime=None,
+            **self._masks(ALL_ROWS, kept),
+        )
+
+    def with_columns(self, columns: Mapping[str, Array], levels: Sequence[tuple[str, ...]] = ()) -> Self:
+        """With these as further nodes, after the others. Without `levels`, they are numbers."""
+        added = [(0, 0), (0, len(columns))]
+        return replace(
+            self,
+            names=(*self.names, *columns),
+            values=read_only(np.column_stack([self.values, *columns.values()])),
+            levels=(*self.levels, *(levels or [()] * len(columns))),
+            weights=None if self.weights is None else np.pad(self.weights, added, constant_values=True),
+            filled=None if self.filled is None else np.pad(self.filled, added, constant_values=False),
         )
 
     def share_seen(self, *nodes: int) -> float:

@@ -7,7 +7,8 @@ import numpy as np
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array, count_distinct
-from cgsearch.tables.columns.kinds import NUMBER, read_column, read_labels, too_many_levels
+from cgsearch.tables.columns.column import NUMBER, too_many_levels
+from cgsearch.tables.columns.kinds import read_column, read_labels
 from cgsearch.tables.limits import MOST_CASES, MOST_CELLS
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.order import SEED

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import cgsearch
 from cgsearch.cli import main
-from cgsearch.studies.running.launching import Record
+from cgsearch.studies.running.launching import RunRecord
 
 RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/checkpoint"))]
 FORMATS = ["json", "csv", "html", "svg", "dot", "graphml", "gml", "dagitty"]
@@ -85,6 +85,6 @@ def test_the_records_of_runs_are_read_whole(release):
     files = list(release.glob("experiment/runs/*/run.json"))
     assert files
     for text in map(Path.read_text, files):
-        assert set(lost(json.loads(text), json.loads(Record.model_validate_json(text).model_dump_json()))) <= {
+        assert set(lost(json.loads(text), json.loads(RunRecord.model_validate_json(text).model_dump_json()))) <= {
             ".format"
         }

@@ -12,7 +12,7 @@ from hypothesis import example, given, strategies as st
 
 from cgsearch import Graph
 from cgsearch.inference.record import Edge, Record
-from cgsearch.reports.exports import to_csv
+from cgsearch.reports.frames import to_csv
 
 
 def test_csv_names_start_no_formula(named_result, tmp_path):

@@ -10,7 +10,8 @@ from matplotlib.image import imread
 import cgsearch
 from cgsearch.inference.record import Edge, Record
 from cgsearch.reports.page.charts import Axis
-from cgsearch.reports.pictures.layout import crossings, lay_out
+from cgsearch.reports.pictures.layout import lay_out
+from cgsearch.reports.pictures.ordering import crossings
 from cgsearch.reports.pictures.scene import compose
 from cgsearch.reports.pictures.shapes import Box, Shape
 from cgsearch.reports.saving import render

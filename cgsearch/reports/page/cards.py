@@ -22,7 +22,8 @@ class Card(NamedTuple):
 
 def cards(record: Record) -> Iterator[Card]:
     """One for each edge of the record with its hidden causes as nodes."""
-    whole, ways = arranged(record), defaultdict[object, list[Possibility]](list)
+    whole = arranged(record)
+    ways = defaultdict[object, list[Possibility]](list)
     number = {name: node for node, name in enumerate(whole.nodes)}
     for way in record.probabilities:
         ways[slot(way)].append(way)

@@ -84,7 +84,6 @@ def fonts_for(letters: set[str]) -> list[str]:
                 fonts.append(font.name)
                 letters = letters - covered
     if letters:
-        log.warning(
-            "No installed font has %r, so the PNG shows boxes there. Save as .svg.", "".join(sorted(letters)[:10])
-        )
+        lacking = "".join(sorted(letters)[:10])
+        log.warning("No installed font has %r, so the PNG shows boxes there. Save as .svg.", lacking)
     return fonts

@@ -25,13 +25,13 @@ def compose(record: Record, magnified: bool = False, focus: Focus = WHOLE) -> Sc
     record = focus.narrow(arranged(record))
     graph = record.graph(record.edges)
     graph = graph.magnify() if magnified else graph
-    structure, lags = graph.to_structure(graph.nodes), _lags(record)
+    structure = graph.to_structure(graph.nodes)
+    lags = _lags(record)
     special = {failure.node: "misfit" for failure in record.check.failures} if record.check else {}
     special |= {cause.name: "hidden" for cause in record.hidden}
     styles = [special.get(name, "variable") for name in record.nodes] + ["error"] * (len(record.nodes) * magnified)
-    labels = [
-        printable(f"{name} (own lag {lags[name, name]})" if (name, name) in lags else name) for name in graph.nodes
-    ]
+    own_lags = {source: f" (own lag {text})" for (source, target), text in lags.items() if source == target}
+    labels = [printable(name + own_lags.get(name, "")) for name in graph.nodes]
     arrows, links = _lines(record, structure)
     pairs, edges = [pair for pair, _ in arrows + links], [edge for _, edge in arrows + links]
     sized = len(record.edges) <= looks.MOST_SIZED
@@ -49,7 +49,8 @@ def compose(record: Record, magnified: bool = False, focus: Focus = WHOLE) -> Sc
     top = min([-BOX_HEIGHT / 2, *(point.imag for path in paths for point in path)])
     shift = complex((width - layout.width) / 2, MARGIN - top)
 
-    paths, groups = [[point + shift for point in path] for path in paths], []
+    paths = [[point + shift for point in path] for path in paths]
+    groups = []
     places = {edge: place for place, edge in enumerate(record.edges)}
     spots = clear_spots(paths, [centre + shift for centre in centres], widths)
     for edge, path, spot, pair in zip(edges, paths, spots, pairs, strict=True):

@@ -20,10 +20,10 @@ from pydantic import ValidationError
 from cgsearch.errors import UserError
 from cgsearch.execution.local import cores
 from cgsearch.graphs.named import Graph
-from cgsearch.reports.exports import inert
+from cgsearch.reports.frames import inert
 from cgsearch.studies.cases import SimulatedCase
 from cgsearch.studies.metrics import METRICS
-from cgsearch.studies.running.launching import Outcome, Record
+from cgsearch.studies.running.launching import Outcome, RunRecord
 from cgsearch.studies.spec.experiment import Experiment, Run
 from cgsearch.studies.spec.methods import versions
 from cgsearch.studies.spec.sweeps import flatten
@@ -51,9 +51,9 @@ class Folder:
             runs.mkdir(exist_ok=True)
             TemporaryFile(dir=runs).close()
 
-    def record(self, run: Run) -> Record | None:
+    def record(self, run: Run) -> RunRecord | None:
         try:
-            return Record.model_validate_json((self.path / "runs" / run.identity / "run.json").read_bytes())
+            return RunRecord.model_validate_json((self.path / "runs" / run.identity / "run.json").read_bytes())
         except (OSError, ValidationError):
             return None
 
@@ -85,9 +85,8 @@ class Folder:
         try:
             version = json.loads((self.path / "experiment.json").read_bytes())["cgsearch_experiment"]
         except (FileNotFoundError, ValueError, KeyError, TypeError):
-            raise UserError(
-                f"{self.path / present[0]} was not written by an experiment. Choose another folder."
-            ) from None
+            foreign = self.path / present[0]
+            raise UserError(f"{foreign} was not written by an experiment. Choose another folder.") from None
         if version != FORMAT:
             raise UserError(
                 f"{self.path} has format {version}, and this cgsearch writes {FORMAT}. Choose another folder."
@@ -120,7 +119,7 @@ def _describe(experiment: Experiment) -> dict[str, Any]:
     }
 
 
-def _row(run: Run, record: Record) -> dict[str, Any]:
+def _row(run: Run, record: RunRecord) -> dict[str, Any]:
     shown = record.status == "ok" and len(record.directed) + len(record.undirected) <= MOST_EDGES_IN_A_CELL
     leading = run.data.label, run.case.name, run.variant.label, run.seed, record.status, run.case.weight
     return {

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.graphs.named import Graph
-from cgsearch.inference.record import Record as Learnt
+from cgsearch.inference.record import Record
 from cgsearch.models.simulation import Simulation, simulate
 from cgsearch.studies.cases import Sample
 from cgsearch.studies.effects import random_question
@@ -44,7 +44,7 @@ class Answer(BaseModel):
     result: str | None = None
 
 
-class Record(BaseModel):
+class RunRecord(BaseModel):
     """What is kept of a run."""
 
     model_config = ConfigDict(ser_json_inf_nan="strings", defer_build=True)
@@ -59,7 +59,7 @@ class Record(BaseModel):
 
 
 class Outcome(NamedTuple):
-    record: Record
+    record: RunRecord
     files: dict[str, str]
     """To be kept beside the record."""
 
@@ -78,11 +78,11 @@ def perform(run: Run, timeout: float, pool: Pool) -> Outcome:
                 measured = {"seconds": process.seconds, "peak_mb": process.peak / 2**20}
         record, result = _judge(answer, sample, measured, timeout), answer.result
     except TimeoutError:
-        record = Record(status="timeout", message=f"Ended after {timeout:g} s.", timeout=timeout)
+        record = RunRecord(status="timeout", message=f"Ended after {timeout:g} s.", timeout=timeout)
     except (UserError, OSError) as error:
         if _is_the_disks(error):
             raise UserError(f"A run of {run.variant.label!r} could not write its files: {error}") from None
-        record = Record(status="failed", message=str(error), timeout=timeout)
+        record = RunRecord(status="failed", message=str(error), timeout=timeout)
     return Outcome(record, {name: text for name, text in [("result.json", result), ("log.txt", "".join(log))] if text})
 
 
@@ -150,20 +150,21 @@ def _read(reply: str, nodes: list[str] | None) -> Answer:
     return answer
 
 
-def _judge(answer: Answer, sample: Sample, measured: dict[str, float], timeout: float) -> Record:
+def _judge(answer: Answer, sample: Sample, measured: dict[str, float], timeout: float) -> RunRecord:
     found = Graph((), {*answer.directed, *((a, b) for a, b, _ in answer.lagged if a != b)}, answer.undirected)
     metrics = answer.figures | measured | ({} if answer.seconds is None else {"seconds": answer.seconds})
     if sample.asked:
         if answer.effect is None:
             raise UserError("The answer has no effect.")
-        return Record(
-            status="ok", timeout=timeout, metrics=metrics | sample.asked.judge(answer.effect, answer.interval)
-        )
+        metrics |= sample.asked.judge(answer.effect, answer.interval)
+        return RunRecord(status="ok", timeout=timeout, metrics=metrics)
     try:
-        edges = Learnt.model_validate_json(answer.result).edges if answer.result else []
+        edges = Record.model_validate_json(answer.result).edges if answer.result else []
     except ValidationError:  # an outside method's result may have any form
         edges = []
     metrics |= sample.judge(found, answer.decided, [edge for edge in edges if edge.source != edge.target])
     if sample.truth is not None and sample.lagged is not None:
         metrics |= by_lag(Graph((), answer.directed, answer.undirected), answer.lagged, sample.truth, sample.lagged)
-    return Record(status="ok", timeout=timeout, metrics=metrics, directed=found.directed, undirected=found.undirected)
+    return RunRecord(
+        status="ok", timeout=timeout, metrics=metrics, directed=found.directed, undirected=found.undirected
+    )

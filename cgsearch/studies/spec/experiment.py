@@ -15,7 +15,8 @@ from cgsearch.studies.metrics import METRICS
 from cgsearch.studies.spec.faults import Entry, Fault, at, validate
 from cgsearch.studies.spec.inputs import digest
 from cgsearch.studies.spec.methods import Method, MethodEntry, method_entry
-from cgsearch.studies.spec.sources import Seeds, source_of
+from cgsearch.studies.spec.seeds import Seeds
+from cgsearch.studies.spec.sources import source_of
 from cgsearch.studies.spec.sweeps import Variant, check_count, expand
 from cgsearch.support.files import FilePath
 from cgsearch.support.yaml import load_yaml

@@ -5,10 +5,15 @@ import json
 import os
 import re
 from difflib import get_close_matches
+from glob import escape
 from pathlib import Path
 from typing import Any
 
-from cgsearch.errors import UserError
+from cgsearch.errors import UserError, unknown
+from cgsearch.graphs.named import Graph
+from cgsearch.studies import datasets
+from cgsearch.support.lists import read_list
+from cgsearch.tables import prepare
 from cgsearch.tables.regimes.conditions import read_targets
 
 
@@ -53,3 +58,36 @@ def file_digest(path: Path) -> str:
 
 def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def matching_files(pattern: Path) -> list[tuple[Path, str]]:
+    """Each file that matches, with the text that the * stands for."""
+    before, star, after = pattern.name.partition("*")
+    if not star:
+        return [(existing(pattern), "")]
+    files = sorted(pattern.parent.glob(f"{escape(before)}*{escape(after)}"))
+    if not files:
+        raise UserError(f"No file matches {pattern}.")
+    return [(file, file.name.removeprefix(before).removesuffix(after)) for file in files]
+
+
+def read_truth(truth: str | list[str], wild: str, folder: Path) -> Graph:
+    text = truth if isinstance(truth, str) else "; ".join(truth)
+    if not re.search(r"\.(csv|tsv|txt)$", text, re.IGNORECASE):
+        return Graph.parse(text)
+    edges = read_list(locate(text.replace("*", wild), folder), "source", "target")
+    by_kind: dict[str, list[tuple[str, str]]] = {"directed": [], "undirected": []}
+    for edge in edges.to_dict("records"):
+        if (kind := edge.get("kind", "directed").lower()) not in by_kind:
+            raise unknown("kind of edge", kind, by_kind)
+        by_kind[kind].append((edge["source"], edge["target"]))
+    return Graph((), *by_kind.values())
+
+
+def read_pair(file: Path, cause: str, weight: str) -> datasets.Pair:
+    table = prepare(existing(file), time="none").table
+    if table.size != 2 or cause not in table.names:
+        raise UserError(f"{file} must have two columns, one of them its cause {cause!r}.")
+    if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d+)?", weight):
+        raise UserError(f"The weight of {file} must be a number such as 0.5, not {weight!r}.")
+    return datasets.Pair(file.stem, table.values[:, :: 1 if table.names[0] == cause else -1], float(weight))

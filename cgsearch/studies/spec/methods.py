@@ -11,22 +11,17 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from cgsearch.errors import UserError
+from cgsearch.execution.fingerprint import edition
 from cgsearch.graphs.named import Graph
 from cgsearch.pairs.settings import PairSettings
-from cgsearch.registry.catalogue import KINDS
 from cgsearch.settings import Settings
-from cgsearch.studies.spec.faults import Entry, Fault, at, check_keys, validate
+from cgsearch.studies.spec.faults import Entry, at, check_keys, validate
 from cgsearch.studies.spec.inputs import digest, existing, file_digest, locate, with_targets
+from cgsearch.studies.spec.options import checked_settings, refuse_run_options
 from cgsearch.support.part import Part
 from cgsearch.tables.options import Names
 
 LIBRARIES = ("cgsearch", "numpy", "scipy", "pandas", "scikit-learn")
-NOT_FOR_A_METHOD = {
-    "seed": "List the seeds under the file's key 'seeds'.",
-    "ray": "The file's key 'ray' spreads whole runs.",
-    "checkpoint": "An experiment resumes by itself.",
-    "progress": "The progress bar counts whole runs.",
-}
 
 
 @dataclass(frozen=True)
@@ -73,10 +68,10 @@ class Search(MethodEntry, Settings):
         from cgsearch.graphs.knowledge import load_knowledge
 
         options = self.model_dump(exclude={*MethodEntry.model_fields, "graph"}, exclude_unset=True)
-        _refuse_run_options(options)
+        refuse_run_options(options)
         with at("targets"):
             options = with_targets(options, folder)
-        settings = _settings(options)
+        settings = checked_settings(options)
         resolved, knowledge = settings.record(), None
         with at("knowledge"):
             if isinstance(self.knowledge, str):
@@ -100,9 +95,10 @@ class Orient(MethodEntry):
 
     def method(self, folder: Path) -> Method:
         with at("orient"):
-            _refuse_run_options(self.orient)
+            refuse_run_options(self.orient)
             validate(PairSettings, self.orient)
-            settings = _settings({key: value for key, value in self.orient.items() if key in Settings.model_fields})
+            shared = {key: value for key, value in self.orient.items() if key in Settings.model_fields}
+            settings = checked_settings(shared)
         _, _, score, regressor = settings.parts()
         resolved = {"orient": self.orient, "score": score.spec(), "regressor": regressor.spec()}
         return Method("orient", self.orient, resolved, digest(resolved, _code(score, regressor)), (score, regressor))
@@ -160,41 +156,7 @@ def _is_file(path: Path) -> bool:
         return False
 
 
-def _refuse_run_options(options: dict[str, Any]) -> None:
-    for key in options.keys() & NOT_FOR_A_METHOD:
-        raise Fault(f"A method takes no {key!r}. {NOT_FOR_A_METHOD[key]}", key)
-
-
-def _settings(options: dict[str, Any]) -> Settings:
-    """Checks the parts one setting at a time first, to tell which line is at fault."""
-    with at("preset"):
-        preset = {"preset": Settings.of(preset=options.get("preset")).preset}
-    for kind in KINDS:
-        part = options.get(kind)
-        if fault := _complaint(**preset, **{kind: part}):
-            given = part if isinstance(part, dict) else {}
-            name = {"name": given["name"]} if "name" in given else {}
-            keys = [key for key in (*name, *given) if _complaint(**preset, **{kind: name | {key: given[key]}}) == fault]
-            raise Fault(fault, kind, *keys[:1])
-    return Settings.of(**options)
-
-
-def _complaint(**options: Any) -> str | None:
-    try:
-        Settings.of(**options)
-    except UserError as error:
-        return str(error)
-    return None
-
-
 def _code(*parts: Part) -> list[Any]:
     """The versions and source of all that can change a result: cgsearch, and the packages of these parts."""
     packages = {"cgsearch", *(type(part).__module__.partition(".")[0] for part in parts)}
-    return [versions(), *map(_source_digest, sorted(packages))]
-
-
-@cache
-def _source_digest(package: str) -> str:
-    home = Path(sys.modules[package].__file__ or "")
-    files = sorted(home.parent.rglob("*.py")) if home.name == "__init__.py" else [home]
-    return digest([file_digest(file) for file in files if file.is_file()])
+    return [versions(), *map(edition, sorted(packages))]

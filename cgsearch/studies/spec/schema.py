@@ -7,7 +7,8 @@ from pydantic.json_schema import models_json_schema
 from cgsearch.studies.metrics import METRICS
 from cgsearch.studies.spec.experiment import Outline
 from cgsearch.studies.spec.faults import Entry
-from cgsearch.studies.spec.methods import METHODS, NOT_FOR_A_METHOD, Search
+from cgsearch.studies.spec.methods import METHODS, Search
+from cgsearch.studies.spec.options import NOT_FOR_A_METHOD
 from cgsearch.studies.spec.sources import SOURCES
 from cgsearch.studies.spec.sweeps import NOT_SWEPT
 

@@ -1,8 +1,6 @@
 """The entries under `data` in an experiment file."""
 
-import re
 from collections.abc import Iterable
-from glob import escape
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,32 +14,20 @@ from cgsearch.studies import datasets
 from cgsearch.studies.cases import Case, EffectCase, FixedCase, PairCase, Sample, SimulatedCase
 from cgsearch.studies.effects import Asked, Kind, check_has_truth
 from cgsearch.studies.spec.faults import Entry, Fault, at, check_keys, validate
-from cgsearch.studies.spec.inputs import digest, existing, file_digest, locate, with_targets
-from cgsearch.studies.spec.sweeps import check_count
+from cgsearch.studies.spec.inputs import (
+    digest,
+    file_digest,
+    locate,
+    matching_files,
+    read_pair,
+    read_truth,
+    with_targets,
+)
+from cgsearch.studies.spec.seeds import Seeds
 from cgsearch.support.lists import read_list
 from cgsearch.tables import prepare
 from cgsearch.tables.limits import FEWEST_ROWS
 from cgsearch.tables.options import Names, TableOptions
-
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
-
-
-class SeedRange(Entry):
-    first: Seed = 0
-    count: int = Field(ge=1)
-
-
-def _list_seeds(seeds: Any) -> Any:
-    if isinstance(seeds, list):
-        return seeds
-    span = validate(SeedRange, seeds if isinstance(seeds, dict) else {"count": seeds})
-    check_count(span.count)
-    return list(range(span.first, span.first + span.count))
-
-
-Seeds = Annotated[
-    list[Seed], Field(min_length=1), BeforeValidator(_list_seeds, json_schema_input_type=int | list[Seed] | SeedRange)
-]
 
 
 class Source(Entry):
@@ -140,10 +126,10 @@ class File(TableSource):
     def cases(self, folder: Path) -> list[Case]:
         cases = []
         with at("file"):
-            matches = _matches(locate(self.file, folder))
+            matches = matching_files(locate(self.file, folder))
         for file, wild in matches:
             with at("truth"):
-                truth = None if self.truth is None else _read_truth(self.truth, wild, folder)
+                truth = None if self.truth is None else read_truth(self.truth, wild, folder)
             cases.append(EffectCase.of(self._case(folder, file, truth, self.partial, file.name), self.effect))
         return cases
 
@@ -174,7 +160,7 @@ class Pairs(PairSource):
         with at("pairs"):
             home = locate(self.pairs, folder)
             index = read_list(home / "index.csv", "file", "cause", "weight")
-            return self._pair_cases(_read_pair(home / row.file, row.cause, row.weight) for row in index.itertuples())
+            return self._pair_cases(read_pair(home / row.file, row.cause, row.weight) for row in index.itertuples())
 
 
 class Dataset(TableSource, PairSource):
@@ -202,36 +188,3 @@ def source_of(entry: dict[str, Any]) -> Source:
         return validate(SOURCES[kinds[0]], entry)
     check_keys(entry, *SOURCES.values())
     raise UserError(f"An entry of data needs exactly one of the keys {', '.join(SOURCES)}.")
-
-
-def _matches(pattern: Path) -> list[tuple[Path, str]]:
-    """Each file that matches, with the text that the * stands for."""
-    before, star, after = pattern.name.partition("*")
-    if not star:
-        return [(existing(pattern), "")]
-    files = sorted(pattern.parent.glob(f"{escape(before)}*{escape(after)}"))
-    if not files:
-        raise UserError(f"No file matches {pattern}.")
-    return [(file, file.name.removeprefix(before).removesuffix(after)) for file in files]
-
-
-def _read_truth(truth: str | list[str], wild: str, folder: Path) -> Graph:
-    text = truth if isinstance(truth, str) else "; ".join(truth)
-    if not re.search(r"\.(csv|tsv|txt)$", text, re.IGNORECASE):
-        return Graph.parse(text)
-    edges = read_list(locate(text.replace("*", wild), folder), "source", "target")
-    by_kind: dict[str, list[tuple[str, str]]] = {"directed": [], "undirected": []}
-    for edge in edges.to_dict("records"):
-        if (kind := edge.get("kind", "directed").lower()) not in by_kind:
-            raise unknown("kind of edge", kind, by_kind)
-        by_kind[kind].append((edge["source"], edge["target"]))
-    return Graph((), *by_kind.values())
-
-
-def _read_pair(file: Path, cause: str, weight: str) -> datasets.Pair:
-    table = prepare(existing(file), time="none").table
-    if table.size != 2 or cause not in table.names:
-        raise UserError(f"{file} must have two columns, one of them its cause {cause!r}.")
-    if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d+)?", weight):
-        raise UserError(f"The weight of {file} must be a number such as 0.5, not {weight!r}.")
-    return datasets.Pair(file.stem, table.values[:, :: 1 if table.names[0] == cause else -1], float(weight))

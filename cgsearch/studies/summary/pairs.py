@@ -30,9 +30,8 @@ def sections(results: pd.DataFrame) -> Iterator[Section]:
         table = pd.DataFrame({name: accuracy_at_rates(group) for name, group in curves.items()}).T
         yield Section("Accuracy on the share of pairs with the strongest evidence", table, _plot_curves(curves))
     if len(variants := accuracy_by_choice(runs)):
-        yield Section(
-            "Accuracy by each choice, over all the others", summarise_choices(variants), _plot_choices(variants)
-        )
+        title = "Accuracy by each choice, over all the others"
+        yield Section(title, summarise_choices(variants), _plot_choices(variants))
 
 
 def accuracy(runs: pd.DataFrame) -> float:
@@ -43,9 +42,8 @@ def accuracy(runs: pd.DataFrame) -> float:
 def decision_curve(runs: pd.DataFrame) -> pd.Series:
     """Weighted accuracy against the weighted share of pairs decided, from the strongest evidence down."""
     strength = -runs["evidence"].abs()  # equal evidence is decided together
-    weight, right = (
-        column.groupby(strength).sum().cumsum() for column in (runs["weight"], runs["weight"] * runs["arrow_recall"])
-    )
+    weight = runs["weight"].groupby(strength).sum().cumsum()
+    right = (runs["weight"] * runs["arrow_recall"]).groupby(strength).sum().cumsum()
     return pd.Series((right / weight).to_numpy(), weight.to_numpy() / weight.iloc[-1])
 
 

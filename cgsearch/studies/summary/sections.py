@@ -74,9 +74,8 @@ def table_of(results: pd.DataFrame, metric: str) -> pd.DataFrame:
     """What a person reads of one metric. For "graph", each distinct graph and the number of runs that found it."""
     if metric != "graph":
         return upright(cells(results, metric, errors=True))
-    found = results.assign(graph=results["graph"].replace("", "no edge")).groupby(
-        ["method", "data", "graph"], sort=False
-    )
+    named = results.assign(graph=results["graph"].replace("", "no edge"))
+    found = named.groupby(["method", "data", "graph"], sort=False)
     return found.size().reset_index(["data", "graph"], name="runs")[["data", "runs", "graph"]]
 
 

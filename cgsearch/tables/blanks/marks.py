@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cgsearch.support.arrays import Array
-from cgsearch.tables.columns.kinds import NUMBER, Column
+from cgsearch.tables.columns.column import NUMBER, Column
 from cgsearch.tables.limits import FEW_LEVELS
 from cgsearch.tables.reading.cells import Text, decimal_mark, parse_number, parse_numbers
 from cgsearch.tables.reading.sheet import Sheet

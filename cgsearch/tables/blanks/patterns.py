@@ -6,9 +6,10 @@ from scipy.special import chdtrc
 from cgsearch.support.arrays import Array, count_distinct
 from cgsearch.tables.limits import FEW_LEVELS, FEWEST_ROWS
 from cgsearch.tables.table import Table
-from cgsearch.wording import listed
+from cgsearch.wording import listings
 
-SAMPLE_ROWS, BINS = 5_000, 4
+SAMPLE_ROWS = 5_000
+BINS = 4
 CHANCE = 0.001  # that a table whose blanks fall at random gets a notice
 CLIFF = 2.0  # how many times thinner than at the centre the last tenth of the values may lie; a Gaussian's has 7
 
@@ -20,19 +21,17 @@ def describe_blanks(table: Table) -> tuple[list[str], dict[str, str]]:
     names, nodes = table.names, np.flatnonzero(table.filled.any(axis=0))
     seen = (~table.filled[:, nodes]).astype(np.float32)
     apart = nodes[np.argwhere(np.triu(seen.T @ seen < min(FEWEST_ROWS, table.rows / 4), 1))]
-    predictors = _predictors(sample := table.take(slice(SAMPLE_ROWS)), nodes)
+    sample = table.take(slice(SAMPLE_ROWS))
+    predictors = _predictors(sample, nodes)
     limited = [names[node] for node, other in predictors.items() if _ends_at_limit(sample, node, other)]
+    predicted = [f"{names[node]} by {names[other]}" for node, other in predictors.items()]
+    unseen = [f"[{names[a]}, {names[b]}]" for a, b in apart]
     found = {
-        "Blanks do not fall by chance. They are best predicted in {}.": [
-            f"{names[node]} by {names[other]}" for node, other in predictors.items()
-        ],
+        "Blanks do not fall by chance. They are best predicted in {}.": predicted,
         "May be blank past a limit of its own values, so no edge at it is decided: {}.": limited,
-        "Hardly ever seen together, so nothing is known of an edge between them: {}.": [
-            f"[{names[a]}, {names[b]}]" for a, b in apart
-        ],
+        "Hardly ever seen together, so nothing is known of an edge between them: {}.": unseen,
     }
-    notices = [text.format(listed(items)) for text, items in found.items() if items]
-    return notices, {name: f"the blanks of {name} may depend on its own value" for name in limited}
+    return listings(found), {name: f"the blanks of {name} may depend on its own value" for name in limited}
 
 
 def _predictors(table: Table, nodes: Array) -> dict[int, int]:
@@ -53,9 +52,10 @@ def _predictors(table: Table, nodes: Array) -> dict[int, int]:
 
 def _ends_at_limit(table: Table, node: int, predictor: int) -> bool:
     """Whether a column's values stop short, on the very side to which the rows with blanks lean."""
-    (rows, bins), blank = _bins(table, predictor), np.asarray(table.filled)[:, node]
-    seen = ~blank[rows]
-    values, risks = table.column(node)[rows][seen], (np.bincount(bins, ~seen) / np.bincount(bins))[bins[seen]]
+    rows, bins = _bins(table, predictor)
+    seen = ~np.asarray(table.filled)[rows, node]
+    values = table.column(node)[rows][seen]
+    risks = (np.bincount(bins, ~seen) / np.bincount(bins))[bins[seen]]
     if table.levels[node] or len(values) <= FEW_LEVELS or count_distinct(values) <= FEW_LEVELS or not np.ptp(risks):
         return False
     lean = np.corrcoef(values.argsort().argsort(), risks)[0, 1] * np.sqrt(len(values))
@@ -65,7 +65,8 @@ def _ends_at_limit(table: Table, node: int, predictor: int) -> bool:
 
 def _bins(table: Table, node: int) -> tuple[Array, Array]:
     """The rows in which a column was seen, and its category or quartile there."""
-    values = table.column(node)[rows := ~np.asarray(table.filled)[:, node]]
+    rows = ~np.asarray(table.filled)[:, node]
+    values = table.column(node)[rows]
     if len(values) and not table.levels[node]:
         values = np.quantile(values, np.arange(1, BINS) / BINS).searchsorted(values)
     return rows, np.unique(values, return_inverse=True)[1]

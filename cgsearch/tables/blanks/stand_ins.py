@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgsearch.support.arrays import Array, count_distinct, joint_codes, standardise
+from cgsearch.support.arrays import Array, count_distinct, joint_codes, read_only, standardise
 from cgsearch.tables.grouping import Grouping
 from cgsearch.tables.groups.traits import FEWEST_VARIED, SLIPS
 from cgsearch.tables.table import Table
@@ -15,7 +15,8 @@ def with_stand_ins(table: Table, labels: Iterable[Array]) -> Table:
     """A blank takes the value that its row's group is known to have, or else that of another row."""
     if not (blank := np.isnan(table.values)).any():
         return table
-    values, nodes = table.values.copy(order="F"), blank_columns(table.values, blank)
+    values = table.values.copy(order="F")
+    nodes = blank_columns(table.values, blank)
     keys = [np.where(codes < 0, np.nan, codes) for codes in labels]
     keys += [table.column(node) for node in _in_own_order(table.values, blank, range(table.size))]
     keys = [key for key in keys if FEWEST_VARIED < count_distinct(key) < np.isfinite(key).sum() / 2]
@@ -31,8 +32,7 @@ def with_stand_ins(table: Table, labels: Iterable[Array]) -> Table:
                 column[known & blank[:, node]] = column[donors[known & blank[:, node]]]
                 blank[known, node] = False
         column[blank[:, node]] = column[donors[blank[:, node]]]
-    values.setflags(write=False)
-    return replace(table, values=values, filled=blank if blank.any() else None)
+    return replace(table, values=read_only(values), filled=blank if blank.any() else None)
 
 
 def blank_columns(values: Array, blank: Array) -> list[int]:

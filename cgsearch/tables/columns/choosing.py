@@ -10,8 +10,9 @@ import numpy as np
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array
 from cgsearch.tables.blanks.marks import without_codes
+from cgsearch.tables.columns.column import TYPES, Column
 from cgsearch.tables.columns.identifiers import set_aside_labels
-from cgsearch.tables.columns.kinds import TYPES, Column, read_column, read_labels
+from cgsearch.tables.columns.kinds import read_column, read_labels
 from cgsearch.tables.limits import FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.reading.sheet import Sheet

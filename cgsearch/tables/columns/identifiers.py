@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cgsearch.support.arrays import Array, standardise
-from cgsearch.tables.columns.kinds import NUMBER, TYPES, Column, as_categories, too_many_levels
+from cgsearch.tables.columns.column import NUMBER, TYPES, Column, as_categories, too_many_levels
 from cgsearch.tables.limits import FEW_LEVELS
 
 KEY_WORDS = {"id", "uid", "pid", "uuid"}

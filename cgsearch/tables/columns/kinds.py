@@ -2,38 +2,21 @@
 
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
+from cgsearch.tables.columns.column import CATEGORY, NUMBER, Column, as_categories, too_many_levels
 from cgsearch.tables.columns.strays import are_group_labels, are_strays, stray_error
 from cgsearch.tables.limits import MOST_LEVELS, MOST_LEVELS_DECLARED
 from cgsearch.tables.reading import cells
 from cgsearch.tables.reading.cells import Text
 from cgsearch.tables.reading.sheet import Sheet
 
-NUMBER, CATEGORY, CONSTANT = "number", "category", "constant"
-TYPES = (NUMBER, CATEGORY)
-
 MOST_LABELS_FOLDED = 10_000  # more than this were not typed by hand
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    name: str
-    kind: str
-    """A type, or the reason why the column is left out."""
-    values: Array
-    """NaN where missing. Categories are positions in `labels`."""
-    labels: tuple[str, ...] = ()
-    notice: str = ""
-    exponent: int = 0
-    """The power of two by which the values were divided, to fit the range of floats."""
-    doubt: str = ""
-    """Why no edge at it can be decided, if there is such a reason."""
 
 
 def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Column:
@@ -80,27 +63,6 @@ def read_labels(sheet: Sheet, place: int) -> Array:
     return np.append(np.where(keys == "", -1, np.unique(keys, return_inverse=True)[1]), -1)[codes]
 
 
-def as_categories(column: Column) -> Column:
-    """A column of numbers, with a category for each value."""
-    known = ~np.isnan(column.values)
-    levels, codes = np.unique(column.values[known], return_inverse=True)
-    values = np.full(len(known), np.nan)
-    values[known] = codes
-    labels = tuple(repr(level).removesuffix(".0") for level in (levels + 0.0).tolist())
-    return replace(column, kind=CATEGORY, values=values, labels=labels)
-
-
-def count_up_to_three(values: Array) -> int:
-    """How many different values there are, apart from NaN. Three stands for more too."""
-    if len(values) > 64 and count_up_to_three(values[:64]) == 3:
-        return 3
-    return min(3, len(np.unique(values[~np.isnan(values)])))
-
-
-def too_many_levels(levels: int, rows: int) -> bool:
-    return levels > min(MOST_LEVELS, max(2, rows / 2))
-
-
 def _numbers(name: str, raw: Array, declared: str | None) -> Column:
     finite = np.isfinite(values := np.asarray(raw, float))
     column = Column(name, NUMBER, values if finite.all() else np.where(finite, values, np.nan))
@@ -145,9 +107,8 @@ def _categories(name: str, labels: Text, codes: Array, declared: str | None, kno
     if cells.MAYBE_A_LEVEL in spelling:
         notice += f" In {name!r}, NA is a category. If it marks a missing cell, add --missing NA."
     elif cells.MAYBE_A_LEVEL in texts and words and all(word.isupper() and len(word) > 1 for word in words):
-        notice += (
-            f" In {name!r}, NA is a missing cell. If it is a code like the others, declare a category with --types."
-        )
+        notice += f" In {name!r}, NA is a missing cell."
+        notice += " If it is a code like the others, declare a category with --types."
     return _checked(Column(name, CATEGORY, values, tuple(spelling[key] for key in level), notice.strip()))
 
 

@@ -56,9 +56,8 @@ def _from_file(path: str, encoding: str | None) -> Sheet:
         raise UserError(f"{path} is not a table in CSV, Excel or Parquet. Save it as CSV in UTF-8.")
     read = read_text(found[0])
     if not (encoding or found[1].startswith("utf")):
-        read.notices.insert(
-            0, f"The file is not Unicode, so assumed Windows-1252. If names look wrong, {ENCODING_HELP}."
-        )
+        notice = f"The file is not Unicode, so assumed Windows-1252. If names look wrong, {ENCODING_HELP}."
+        read.notices.insert(0, notice)
     return read
 
 
@@ -79,9 +78,8 @@ def _from_arrow(table: pa.Table) -> Sheet:
     # Parquet has no type for a category of numbers or for a period, so pandas notes them beside the data.
     noted = table.schema.pandas_metadata or {}
     notes = {note.get("field_name"): note for note in noted.get("columns", [])}
-    table = table.select(
-        [place for place, name in enumerate(table.column_names) if name not in noted.get("index_columns", [])]
-    )
+    index = noted.get("index_columns", [])
+    table = table.select([place for place, name in enumerate(table.column_names) if name not in index])
     cells, categorical = [], set()
     for field, column in zip(table.schema, table.columns, strict=True):
         note = notes.get(field.name, {})

@@ -12,7 +12,8 @@ import numpy as np
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array
 from cgsearch.support.lists import read_list
-from cgsearch.tables.columns.kinds import Column, read_labels
+from cgsearch.tables.columns.column import Column
+from cgsearch.tables.columns.kinds import read_labels
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.regimes.cuts import is_cut
@@ -67,8 +68,6 @@ class Conditions:
         control = self._control(sizes)
         levels = (control, *(label for label in self.labels if label in sizes and label != control))
         column = np.array([levels.index(label) if label in sizes else 0 for label in self.labels])[codes]
-        values = np.asfortranarray(np.column_stack([table.values, column]))
-        values.setflags(write=False)
         known = sorted(
             (code, node)
             for code, label in enumerate(levels)
@@ -76,23 +75,17 @@ class Conditions:
             if name in self.targets.get(label, ())
         )
         cut = [(code, node) for code, node in known if is_cut(table, node, column == 0, column == code)]
-        weights = np.ones(values.shape, bool, order="F")
+        weights = np.ones((table.rows, table.size + 1), bool, order="F")
         weights[:, :-1] = True if table.weights is None else table.weights
         for code, node in cut:
             weights[column == code, node] = False
         notices = [f"The rows come from {counted(len(levels), 'regime')} by {self.name}; the control is {control}."]
         if cut:
             notices.append(f"Set outright: {listed([f'{table.names[node]} in {levels[code]}' for code, node in cut])}.")
-        return replace(
-            table,
-            names=(*table.names, self.name),
-            values=values,
-            levels=(*table.levels, levels),
-            inputs=(*table.inputs, table.size),
-            weights=None if weights.all() else weights,
-            filled=None if table.filled is None else np.pad(table.filled, [(0, 0), (0, 1)]),
-            regime=Regime(table.size, tuple(cut), tuple(pair for pair in known if pair not in cut)),
-        ), notices
+        regime = Regime(table.size, tuple(cut), nudged=tuple(pair for pair in known if pair not in cut))
+        table = table.with_columns({self.name: column}, [levels])
+        inputs = (*table.inputs, regime.node)
+        return replace(table, inputs=inputs, weights=None if weights.all() else weights, regime=regime), notices
 
     def _control(self, sizes: Mapping[str, int]) -> str:
         """The blank one; or the first that is declared to act on nothing; or by its name; or the largest."""

@@ -29,7 +29,8 @@ def is_cut(table: Table, node: int, control: Array, regime: Array) -> bool:
     if not np.ptp(after[:, node]):
         return True
     n0, n1 = len(before), len(after)
-    z0, z1, pooled = _dependences(before, node), _dependences(after, node), _polynomials(np.vstack([before, after]))
+    z0, z1 = _dependences(before, node), _dependences(after, node)
+    pooled = _polynomials(np.vstack([before, after]))
     variance = 2 * (1 / n0 + 1 / n1)
     changes = np.square(pooled[:, :n0].mean(axis=1) - pooled[:, n0:].mean(axis=1)).sum(axis=1) / variance
     nats = np.maximum(z0 - z1, 0) ** 2 / variance - n1 * z1**2 / 2

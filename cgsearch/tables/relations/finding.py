@@ -48,7 +48,7 @@ def find_relations(table: Table) -> list[tuple[str, ...]]:
 
 def _formulas(sample: Table, nodes: Sequence[int], tied: set[int]) -> Iterator[Nodes]:
     """The relations among these nodes, which are added to `tied` as they are found."""
-    plain = [View(node, sample.column(node), False) for node in nodes if np.ptp(sample.column(node))]
+    plain = [View(node, sample.column(node), logged=False) for node in nodes if np.ptp(sample.column(node))]
     logs = [view._replace(logged=True) for view in plain if view.raw.min() > 0]
     logs = [view for view in logs if np.ptp(view.values)]
     for candidates in (_linear(plain, tied), _linear(logs, tied), _logarithms(plain, logs)):

@@ -37,9 +37,9 @@ def is_rounding(errors: Array, views: list[View], weights: Array) -> bool:
     small = errors.var() < slack * sum((step**2).mean() / 12 for step in rounded)
     bounds = np.sum(rounded, axis=0) / 2 + np.zeros(len(errors))
     near = abs(errors) <= bounds + misfit
-    return bool(small and near.mean() > 0.997) and _can_fit(
-        errors[near], standard_scores(views[1:])[near], bounds[near]
-    )
+    if not (small and near.mean() > 0.997):
+        return False
+    return _can_fit(errors[near], standard_scores(views[1:])[near], bounds[near])
 
 
 def _can_fit(errors: Array, terms: Array, bounds: Array) -> bool:

@@ -11,8 +11,9 @@ import numpy as np
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array
+from cgsearch.tables.columns.column import NUMBER
 from cgsearch.tables.columns.identifiers import name_words
-from cgsearch.tables.columns.kinds import NUMBER, read_column
+from cgsearch.tables.columns.kinds import read_column
 from cgsearch.tables.reading.cells import DATE
 from cgsearch.tables.reading.sheet import Sheet
 
@@ -56,13 +57,13 @@ def read_clocks(sheet: Sheet, declared: str | None, variables: Collection[str]) 
             continue
         texts = [] if isinstance(cells, np.ndarray) else cells[:200].drop_null().to_pylist()
         if 2 * sum(bool(DATE.fullmatch(text.strip())) for text in texts) > len(texts):
-            dates.append(Clock((name,), _seconds(cells.tolist()), True))
+            dates.append(Clock((name,), _seconds(cells.tolist()), dated=True))
         elif declared or "timestamp" in words or name.lower() in PARTS or all(map(NAMES.fullmatch, words)):
             with suppress(UserError):  # choosing the columns reports it, if the column is wanted
                 if (column := read_column(sheet, place, name, None)).kind == NUMBER:
                     numbers[name.lower()] = _numbered(name, column.values)
     if not declared and isinstance(sheet.rows[0], np.datetime64 | date):
-        dates.append(Clock((), _seconds(sheet.rows), True))
+        dates.append(Clock((), _seconds(sheet.rows), dated=True))
     if declared and not (dates or numbers):
         raise UserError(f"The column {declared!r} cannot be the time: it holds neither dates nor numbers.")
     return [*dates, *_joined(dates, numbers), *numbers.values()]
@@ -102,7 +103,7 @@ def _seconds(cells: Any) -> Array:
 
 def _numbered(name: str, values: Array) -> Clock:
     if 1900_00_00 < np.nanmin(values) <= np.nanmax(values) < 2100_00_00 and "date" in name.lower():
-        return Clock((name,), _seconds([f"{value:.0f}" for value in values]), True)
+        return Clock((name,), _seconds([f"{value:.0f}" for value in values]), dated=True)
     return Clock((name,), values)
 
 
@@ -112,14 +113,16 @@ def _joined(dates: list[Clock], numbers: dict[str, Clock]) -> Iterator[Clock]:
     hours = [clock._replace(values=clock.values % DAY) for clock in within_a_day]
     hours += [clock._replace(values=clock.values * PARTS[name]) for name, clock in numbers.items() if name == "hour"]
     for day in dates:
-        yield from (Clock(day.names + h.names, day.values + h.values, True) for h in hours if h.names != day.names)
+        for hour in hours:
+            if hour.names != day.names:
+                yield Clock(day.names + hour.names, day.values + hour.values, dated=True)
     parts = {name: numbers[name] for name in PARTS if name in numbers}
     if "year" in parts and len(parts) > 1:
         names = tuple(name for part in parts.values() for name in part.names)
         if {"month", "day"} <= parts.keys():
             digits = sum(parts[name].values * 100**power for power, name in enumerate(("day", "month", "year")))
             days = _numbered("date", np.asarray(digits)).values
-            yield Clock(names, days + (parts["hour"].values * PARTS["hour"] if "hour" in parts else 0), True)
+            yield Clock(names, days + (parts["hour"].values * PARTS["hour"] if "hour" in parts else 0), dated=True)
         else:
             finest = [*parts][-1]
-            yield Clock(names, parts["year"].values * YEAR + parts[finest].values * PARTS[finest], True)
+            yield Clock(names, parts["year"].values * YEAR + parts[finest].values * PARTS[finest], dated=True)

@@ -1,22 +1,19 @@
 """Whether a table is a series, by which clock, and with which inputs."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from cgsearch.errors import UserError
-from cgsearch.support.arrays import Array, count_distinct, joint_codes
-from cgsearch.tables.columns.kinds import Column
-from cgsearch.tables.grouping import Grouping
-from cgsearch.tables.groups.finding import FEWEST_GROUPS, group_rows
+from cgsearch.support.arrays import Array
+from cgsearch.tables.columns.column import Column
+from cgsearch.tables.groups.finding import group_rows
 from cgsearch.tables.groups.traits import would_mislead
 from cgsearch.tables.limits import FEWEST_ROWS
 from cgsearch.tables.options import TableOptions
-from cgsearch.tables.series.clocks import NO_CLOCK, Clock, Steps, count_steps
+from cgsearch.tables.series.arranging import Arrangement, by_clock, by_order
+from cgsearch.tables.series.clocks import NO_CLOCK, Clock
 from cgsearch.tables.series.inputs import Input, Timeline, name_inputs
 from cgsearch.tables.series.memory import find_memory, ranks_of
 from cgsearch.tables.series.neighbours import follows_neighbours, sort_keys
@@ -24,8 +21,6 @@ from cgsearch.tables.table import Table
 from cgsearch.wording import counted, listed
 
 KEYS = "\0series", "\0step"  # names that no column has
-SHORTEST = 10  # steps in an average series, unless the user names the clock
-REPEATS = 0.05  # the share of rows that may repeat a time, as when the clocks go back
 USUAL_LAGS = 3  # up to here every column's past is an input, and beyond only that which shows in a quick test
 
 
@@ -49,22 +44,16 @@ class Series:
 
         Nor does the cell after it, whose own past is stale.
         """
-        table = replace(table, timeline=(timeline := Timeline(*(keys[name] for name in KEYS))))
+        timeline = Timeline(*(keys[name] for name in KEYS))
+        table = replace(table, timeline=timeline)
         if (blank := np.isnan(table.values)).any():
             before = timeline.earlier(1)
             stale = blank[before] & (before >= 0)[:, None] & any(each.lag for each in self.inputs)
             table = replace(table, values=timeline.carried(table.values), weights=~(blank | stale))
         differ = self.labels and would_mislead(timeline.series, (), (), table)
-        table, notices = group_rows(table, {listed(self.labels): timeline.series} if differ else {}, True, keep)
+        labels = {listed(self.labels): timeline.series} if differ else {}
+        table, notices = group_rows(table, labels, declared=True, keep=keep)
         return table, [self.notice, *notices]
-
-
-class _Reading(NamedTuple):
-    clock: Clock | None
-    """None for the file's order."""
-    labels: tuple[str, ...]
-    series: Array
-    steps: Steps
 
 
 def find_series(
@@ -76,76 +65,18 @@ def find_series(
     keys = {name: codes[rows] for name, codes in labels.items()}
     if options.groups is None:
         keys |= {c.name: c.values for c in columns if (c.values % 1 == 0).all() and c.name not in (options.types or {})}
-    timed = (_by_clock(clock._replace(values=clock.values[rows]), keys, options) for clock in clocks)
-    readings = sorted(filter(None, timed), key=lambda reading: (len(reading.labels), not reading.steps.even))
-    reading = readings[0] if readings else _by_order(columns, keys, labels, rows, options)
-    return _as_series(reading, columns, options) if reading else None
+    timed = (by_clock(clock._replace(values=clock.values[rows]), keys, options) for clock in clocks)
+    found = sorted(filter(None, timed), key=lambda arranged: (len(arranged.labels), not arranged.steps.even))
+    arranged = found[0] if found else by_order(columns, keys, labels, rows, options)
+    return _as_series(arranged, columns, options) if arranged else None
 
 
-def _by_clock(clock: Clock, keys: Mapping[str, Array], options: TableOptions) -> _Reading | None:
-    """With the fewest series in which no time repeats. Numbers tell the time only if they are evenly spaced."""
-    known, shortest = np.isfinite(clock.values), 2 if options.time else SHORTEST
-    if known.mean() > 0.5 and count_distinct(clock.values[known]) >= shortest:
-        steps, counts = count_steps(clock._replace(values=clock.values[known])), np.full(len(known), -1)
-        counts[known] = steps.counts
-        for names in _partitions(keys, clock, len(known) // shortest, options):
-            series = joint_codes([np.zeros(len(known)), *(keys[name] for name in names)])
-            cells = joint_codes([series, counts])
-            alone = np.bincount(cells)[cells] == 1
-            usable = options.time or (len(known) >= shortest * (series.max() + 1) and (steps.even or clock.dated))
-            if usable and alone[known].mean() >= 1 - REPEATS:
-                reading = _Reading(clock, names, series, steps._replace(counts=np.where(alone, counts, -1)))
-                if np.mean(Timeline(series, reading.steps.counts).earlier(1) >= 0) > 1 / 3:
-                    return reading
-    if options.time:
-        raise UserError(
-            f"The times in {options.time!r} make no series: too many are blank, repeated or far apart. Name the column"
-            " that tells the series apart with --groups, or make one row for each time."
-        )
-    return None
-
-
-def _partitions(keys: Mapping[str, Array], clock: Clock, most: int, options: TableOptions) -> Iterator[tuple[str, ...]]:
-    if options.groups is not None:
-        yield tuple(options.groups)
-        return
-    yield ()
-    counts = {name: count_distinct(key) for name, key in keys.items() if name not in clock.names}
-    names = sorted((name for name in counts if counts[name] <= most), key=lambda name: (counts[name], name))
-    yield from combinations(names, 1)
-    yield from combinations(names[:SHORTEST], 2)
-
-
-def _by_order(
-    columns: Sequence[Column],
-    keys: Mapping[str, Array],
-    labels: Mapping[str, Array],
-    rows: Array,
-    options: TableOptions,
-) -> _Reading | None:
-    """A label that keeps each of its values for one long run of rows parts series. Short runs are groups of rows."""
-    every = {column.name: np.nan_to_num(column.values) for column in columns} | dict(keys)
-    runs = {name: np.count_nonzero(np.diff(values)) + 1 for name, values in sorted(every.items())}
-    runs = {
-        name: count
-        for name, count in runs.items()
-        if (2 if name in labels else FEWEST_GROUPS) <= count <= min(len(rows) / 2, 1.5 * count_distinct(every[name]))
-    }
-    if options.lags is None and any(2 * SHORTEST * count > len(rows) for count in runs.values()):
-        return None
-    stacked = sorted(runs.keys() & keys.keys(), key=lambda name: (name not in labels, -runs[name], name))
-    names = tuple(stacked[:1] if options.groups is None else options.groups)
-    series = Grouping.of(joint_codes([np.zeros(len(rows)), *(keys[name] for name in names)]), ())
-    skipped = np.diff(rows, prepend=rows[0] - 1)  # a row that was dropped leaves a gap
-    steps = series.earlier(skipped) + skipped - skipped[series.firsts][series.codes]
-    return _Reading(None, names, series.codes, Steps(steps.astype(np.int64), True))
-
-
-def _as_series(reading: _Reading, columns: Sequence[Column], options: TableOptions) -> Series | None:
-    clock, labels, series, steps = reading
+def _as_series(arranged: Arrangement, columns: Sequence[Column], options: TableOptions) -> Series | None:
+    clock, labels, series, steps = arranged
     order = np.lexsort([steps.counts, series])
     order = order[steps.counts[order] >= 0]
-    timeline, names = Timeline(series[order], steps.counts[order]), clock.names if clock else ()
+    timeline = Timeline(series[order], steps.counts[order])
+    names = clock.names if clock else ()
     later = np.flatnonzero(timeline.earlier(1) >= 0)
     carried = {c.name: timeline.carried(c.values[order, None])[:, 0] for c in columns}
     changes = {name: values[later] - values[later - 1] for name, values in carried.items()}
@@ -155,7 +86,7 @@ def _as_series(reading: _Reading, columns: Sequence[Column], options: TableOptio
     moving = [c for c in moving if c.name not in twins]
     if not moving or len(later) < 2 * FEWEST_ROWS:
         return None
-    if not (options.time or options.lags is not None or _is_series(reading, moving, order, later)):
+    if not (options.time or options.lags is not None or _is_series(arranged, moving, order, later)):
         return None
     memory = find_memory(np.column_stack([carried[c.name] for c in moving]), timeline, steps.seasons)
     longest = max((lag for _, lag, _ in memory.lagged), default=0) if options.lags is None else options.lags
@@ -169,29 +100,29 @@ def _as_series(reading: _Reading, columns: Sequence[Column], options: TableOptio
     ]
     if not (inputs := name_inputs(lagged, memory.periods, [column.name for column in columns])):
         return None
-    return Series(names + twins, labels, Timeline(series, steps.counts), inputs, _notice(reading, inputs))
+    return Series(names + twins, labels, Timeline(series, steps.counts), inputs, _notice(arranged, inputs))
 
 
-def _is_series(reading: _Reading, columns: Sequence[Column], order: Array, later: Array) -> bool:
+def _is_series(arranged: Arrangement, columns: Sequence[Column], order: Array, later: Array) -> bool:
     """Blanks stand at the median here, since values that are carried forward would look like memory."""
     values = np.column_stack([np.nan_to_num(c.values, nan=np.nanmedian(c.values))[order] for c in columns])
-    timeline, seasons = Timeline(reading.series, reading.steps.counts).take(order), reading.steps.seasons
-    if reading.clock and reading.steps.even:
+    timeline, seasons = Timeline(arranged.series, arranged.steps.counts).take(order), arranged.steps.seasons
+    if arranged.clock and arranged.steps.even:
         return not any(np.isnan(c.values).any() for c in columns) or any(find_memory(values, timeline, seasons))
     # The order may be that of a column, such as an age. Then it says nothing that this column does not.
     keys = sort_keys(values, later)
     given = legvander(2 * ranks_of(values)[:, keys] - 1, 8)[..., 1:].reshape(len(order), 8 * keys.sum())
-    if keys.all() or not (reading.clock or follows_neighbours(values[:, ~keys], timeline, given)):
+    if keys.all() or not (arranged.clock or follows_neighbours(values[:, ~keys], timeline, given)):
         return False
     return any(find_memory(values[:, ~keys], timeline, seasons, given))
 
 
-def _notice(reading: _Reading, inputs: list[Input]) -> str:
-    clock, labels, series, steps = reading
+def _notice(arranged: Arrangement, inputs: list[Input]) -> str:
+    clock, labels, series, steps = arranged
     what = f"{series.max() + 1:,} series, one for each {listed(labels)}," if labels else "a series"
-    order = (
-        f"by {listed(clock.names) or 'the index'}" if clock else "in the file's order, as rows follow their neighbours"
-    )
+    order = "in the file's order, as rows follow their neighbours"
+    if clock:
+        order = f"by {listed(clock.names) or 'the index'}"
     longest = max(each.lag for each in inputs)
     parts = [f"lags of up to {counted(longest, 'step')}"] * bool(longest)
     parts += [f"a season of {i.period:.4g} steps" if i.period else "a trend" for i in inputs if i.column is None]

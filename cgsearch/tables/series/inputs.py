@@ -8,6 +8,7 @@ import numpy as np
 
 from cgsearch.support.arrays import Array
 from cgsearch.tables.limits import FEWEST_ROWS, too_small
+from cgsearch.wording import lag_name
 
 if TYPE_CHECKING:
     from cgsearch.tables.table import Table
@@ -48,9 +49,8 @@ class Timeline(NamedTuple):
         import pandas as pd
 
         order = self.moments.argsort(kind="stable")
-        return (
-            pd.DataFrame(values[order]).groupby(self.series[order]).ffill().bfill().ffill().to_numpy()[order.argsort()]
-        )
+        forward = pd.DataFrame(values[order]).groupby(self.series[order]).ffill()
+        return forward.bfill().ffill().to_numpy()[order.argsort()]
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,7 @@ class Input:
 
 
 def name_inputs(lagged: Sequence[tuple[str, int, bool]], periods: Sequence[float], taken: Sequence[str]) -> list[Input]:
-    inputs = [
-        Input(f"{name} ({'change at ' * change}lag {lag})", name, lag, None, change) for name, lag, change in lagged
-    ]
+    inputs = [Input(lag_name(name, lag, change), name, lag, change=change) for name, lag, change in lagged]
     inputs += [Input("(time)") if p == np.inf else Input(f"(season of {p:.4g})", period=p) for p in periods]
     while {each.name for each in inputs} & {*taken}:
         inputs = [replace(each, name=f"{each.name}'") for each in inputs]
@@ -95,21 +93,11 @@ def with_inputs(table: "Table", inputs: Sequence[Input]) -> "Table":
     rows = np.flatnonzero(np.min([*earlier.values()], axis=0) >= 0)
     if len(rows) < FEWEST_ROWS:
         raise too_small(len(rows), table.size, "The other rows lack a past. Give fewer --lags.")
-    columns, levels = [*table.values[rows].T], [*table.levels]
+    columns, levels = {}, []
     for each in inputs:
         node = None if each.column is None else table.names.index(each.column)
         past = [] if node is None else [table.column(node)[earlier[lag][rows]] for lag in each.lags]
-        columns.append(np.subtract.reduce(past) if past else each.at(timeline.steps[rows]))
+        columns[each.name] = np.subtract.reduce(past) if past else each.at(timeline.steps[rows])
         levels.append(each.levels if node is None else table.levels[node])
-    values = np.array(columns, float).T
-    values.setflags(write=False)
-    kept, added = table.take(rows), range(table.size, len(columns))
-    return replace(
-        kept,
-        names=(*table.names, *(each.name for each in inputs)),
-        values=values,
-        levels=tuple(levels),
-        inputs=(*table.inputs, *added),
-        weights=None if kept.weights is None else np.pad(kept.weights, [(0, 0), (0, len(added))], constant_values=True),
-        timed=tuple(inputs),
-    )
+    wider = table.take(rows).with_columns(columns, levels)
+    return replace(wider, inputs=(*table.inputs, *range(table.size, wider.size)), timed=tuple(inputs))

@@ -38,8 +38,9 @@ def ranks_of(values: Array) -> Array:
 
 def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], given: Array | None = None) -> Memory:
     """Of rows in the order of time. Whatever the `given` functions of the rows explain does not count."""
-    ranks, series = ranks_of(values), Grouping.of(timeline.series, ())
-    lines, bends = np.array([tame(column) for column in standardise(values).T]), legvander(2 * ranks - 1, 4).T[2:]
+    series = Grouping.of(timeline.series, ())
+    lines = np.array([tame(column) for column in standardise(values).T])
+    bends = legvander(2 * ranks_of(values) - 1, 4).T[2:]
     curves = np.concatenate([lines[None], bends])  # shapes by columns by rows
     curves = curves - series.means(curves)[..., series.codes]
     curves /= np.sqrt(series.means(curves**2) + 1e-12)[..., series.codes]  # so that no series drowns the others
@@ -58,7 +59,8 @@ def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], g
     periods, known = choose_periods(now, past[1, :, :2], timeline.steps[rows], known, seasons, peaks)
     candidates = standardise(unexplained(past.reshape(-1, len(rows)).T, known)).T.astype(np.float32)
     # Taking out a short series' mean makes its rows correlate, by one over its length.
-    nats, free = log(len(candidates) * len(now)) + SURE, max(len(rows) - known.shape[1] - 2, 1)
+    nats = log(len(candidates) * len(now)) + SURE
+    free = max(len(rows) - known.shape[1] - 2, 1)
     least = np.sqrt(1 - np.exp(-2 * nats / free)) + 1 / (series.sizes.mean() - 1)
     chosen = {place for y in unexplained(now.T, known).T for place in _forward(y, candidates, least)}
     lagged = {(place // longest % len(now), place % longest + 1, place < longest * len(now)) for place in chosen}
@@ -67,7 +69,9 @@ def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], g
 
 def _forward(target: Array, candidates: Array, least: float) -> list[int]:
     """Forward selection, while the best partial correlation is `least` or more, and rests on more than a few rows."""
-    chosen, units, errors = list[int](), np.empty((0, len(target)), np.float32), target.astype(np.float32)
+    chosen: list[int] = []
+    units = np.empty((0, len(target)), np.float32)
+    errors = target.astype(np.float32)
     room = np.full(len(candidates), float(len(target)))
     while len(chosen) < LONGEST_LAG and errors.var() > 1e-6:
         best = int(((candidates @ errors) ** 2 / np.maximum(room, 1e-3 * len(target))).argmax())

@@ -40,7 +40,8 @@ def choose_periods(
             nearby = [(gain(column, p), p) for p in (1 / (1 / period + np.linspace(-0.15, 0.15, 21) / span)).tolist()]
             best, period = max([*nearby, (gain(column, round(period)) + SURE / 2, float(round(period)))])
         if best > SURE + log(span) * (period not in (np.inf, *seasons)):  # a peak is the best of many periods
-            known, gains[period] = np.column_stack([known, _waves(steps, period)]), best if period < np.inf else np.inf
+            known = np.column_stack([known, _waves(steps, period)])
+            gains[period] = best if period < np.inf else np.inf
     return tuple(sorted(gains, key=lambda period: -gains[period])[:MOST_PERIODS]), known
 
 
