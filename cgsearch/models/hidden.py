@@ -4,7 +4,6 @@ With h of any distribution and noise of any shape, that covers mixed populations
 curved confounder, and a cause that is measured with noise.
 """
 
-from collections.abc import Sequence
 from functools import cache
 from math import log, pi
 from typing import NamedTuple
@@ -51,21 +50,33 @@ class _State(NamedTuple):
     """Columns by the points of the grid."""
 
 
-def fit_latent(work: Workspace, families: Sequence[Family], needed: float) -> Latent | None:
+def fit_latent(work: Workspace, families: tuple[Family, ...], needed: float) -> Latent | None:
     """Behind the errors of these families; None as soon as it is clear that it cannot gain the nats `needed`."""
-    bounds, points, apart, densities = map(np.array, zip(*(_errors(work, family) for family in families), strict=True))
-    slack, baseline = SLACK * points.size, densities.sum()
+    slack = SLACK * len(families) * work.table.rows
+    baseline = sum(_errors(work, family)[3] for family in families)
+    for stage, share in enumerate((1, 1 / 2, 1 / 3)):
+        if _roughly(work, families, stage).nats - baseline + share * slack < needed:
+            return None
+    return _exactly(work, families)
+
+
+@cached
+def _roughly(work: Workspace, families: tuple[Family, ...], stage: int) -> _State:
+    points = np.array([_errors(work, family)[1] for family in families])
+    if stage:
+        return _rough(points, _roughly(work, families, stage - 1).posterior, MORE_STEPS[stage - 1])
     # It starts along the first principal axis, along the column that goes with that most, and as two populations.
     axis = np.linalg.eigh(points @ points.T)[1][:, -1]
     first = standardise(np.sign(axis[hub := abs(axis).argmax()]) * axis @ points)
     starts = (first, 2), (points[hub], 2), (standardise(np.sign(first)), 50)
-    logs = [-precision * (start[:, None] - GRID) ** 2 for start, precision in starts]
-    state = max((_rough(points, _normalised(each)[1], FIRST_STEPS) for each in logs), key=lambda state: state.nats)
-    for steps, share in zip((*MORE_STEPS, 0), (1, 1 / 2, 1 / 3), strict=True):
-        if state.nats - baseline + share * slack < needed:
-            return None
-        state = _rough(points, state.posterior, steps) if steps else state
-    nats, posterior, curves = _exact(points, bounds, state)
+    logs = [-precision * (start - GRID[:, None]).T ** 2 for start, precision in starts]
+    return max((_rough(points, _normalised(each)[1], FIRST_STEPS) for each in logs), key=lambda state: state.nats)
+
+
+@cached
+def _exactly(work: Workspace, families: tuple[Family, ...]) -> Latent:
+    bounds, points, apart, _ = map(np.array, zip(*(_errors(work, family) for family in families), strict=True))
+    nats, posterior, curves = _exact(points, bounds, _roughly(work, families, len(MORE_STEPS)))
     return Latent(nats - apart.sum(), posterior, points - curves @ posterior.T)
 
 
@@ -91,9 +102,8 @@ def _rough(points: Array, posterior: Array, steps: int) -> _State:
         curves, cost = _curves(counts, sums, variances)
         prior, prior_cost = _prior(counts)
         scaled = curves / variances[:, None]
-        logs = points.T.astype(np.float32) @ scaled.astype(np.float32) + (
-            prior - (scaled * curves).sum(axis=0) / 2
-        ).astype(np.float32)
+        logs = (scaled.T.astype(np.float32) @ points.astype(np.float32)).T  # in this layout, rows sum fastest
+        logs += (prior - (scaled * curves).sum(axis=0) / 2).astype(np.float32)
         likelihood, posterior = _normalised(logs)
         before, nats = (
             nats,

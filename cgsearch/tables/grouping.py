@@ -32,6 +32,11 @@ class Grouping:
         return self.codes.argsort(kind="stable")
 
     @cached_property
+    def places(self) -> Array:
+        """Where each row stands in `order`."""
+        return self.order.argsort()
+
+    @cached_property
     def starts(self) -> Array:
         """Where each group begins in `order`."""
         return self.sizes.cumsum() - self.sizes
@@ -50,7 +55,9 @@ class Grouping:
 
     def earlier(self, values: Array) -> Array:
         """For each row, the sum over the rows of its group that come before it, along the last axis."""
-        ordered, sums = values[..., self.order], np.empty(values.shape)
-        running = ordered.cumsum(axis=-1) - ordered
-        sums[..., self.order] = running - running[..., self.starts].repeat(self.sizes, axis=-1)
-        return sums
+        ordered = values.take(self.order, axis=-1)
+        steps = ordered.copy()  # each group's last row takes the running sum back to zero, which keeps it precise
+        steps[..., self.starts + self.sizes - 1] -= np.add.reduceat(ordered, self.starts, axis=-1)
+        ordered[..., 0] = 0
+        steps[..., :-1].cumsum(axis=-1, out=ordered[..., 1:])
+        return ordered.take(self.places, axis=-1)

@@ -117,7 +117,8 @@ def cases_of(table: Table, nodes: Nodes, rows: Rows) -> Array:
     places = np.zeros(len(table.values[rows, 0]), np.intp)
     for node in nodes:
         places = places * len(table.levels[node]) + table.column(node)[rows].astype(np.intp)
-        places = ((np.bincount(places) > 0).cumsum() - 1)[places]
+        if node == nodes[-1] or places.max() > len(places):
+            places = ((np.bincount(places) > 0).cumsum() - 1)[places]
     return places
 
 

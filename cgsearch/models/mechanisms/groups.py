@@ -86,8 +86,9 @@ class Carry:
         return np.prod([step[-1] for step in self.steps], axis=0)
 
     def __call__(self, values: Array) -> Array:
-        for grouping, z, factor, deviation in self.steps:
-            values = ((values - factor * grouping.earlier(z * values)) / deviation).astype(values.dtype)
+        for grouping, *arrays in self.steps:
+            z, factor, deviation = np.array(arrays, values.dtype)
+            values = (values - factor * grouping.earlier(z * values)) / deviation
         return values
 
 

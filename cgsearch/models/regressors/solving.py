@@ -92,7 +92,7 @@ class Solver(NamedTuple):
         return best
 
     def _fit(self, parts: list[Features], target: Array, precision: Array | None, start: Solution | None) -> Solution:
-        features = _stacked(parts, self.rows, len(target))
+        features = self._features(parts, len(target), start)
         sizes, updates = [size for part in parts for size in part.sizes], 2 if start else 4
         known = start and start.ridge.ridges / (1 if precision is None else start.ridge.variance)
         if precision is None and self.rows is ALL_ROWS and not self.whiten:  # the features are centred already
@@ -103,7 +103,7 @@ class Solver(NamedTuple):
             )
         ones, weights = np.ones(len(target), np.float32), np.ones(len(target)) if precision is None else precision
         if self.whiten:
-            ones, features = self.whiten(ones), self.whiten(features)
+            ones = self.whiten(ones)
         shares, roots = weights * ones / (weights @ (ones * ones)), np.sqrt(weights).astype(np.float32)
         means, level = features @ shares.astype(np.float32), float(target @ shares)
         white = (features - means[:, None] * ones) * roots
@@ -113,6 +113,14 @@ class Solver(NamedTuple):
         level -= float(ridge.weights @ means)
         fitted = ridge.weights @ features + np.float64(level) * ones
         return Solution(fitted, parts, features, ridge, level, float(weights.mean()) / ridge.variance)
+
+    def _features(self, parts: list[Features], count: int, start: Solution | None) -> Array:
+        """Whitened. The parts begin with those of the start, whose features are ready."""
+        if start and len(parts) == len(start.parts):
+            return start.features
+        new = _stacked(parts[len(start.parts) if start else 0 :], self.rows, count)
+        new = self.whiten(new) if self.whiten else new
+        return np.concatenate([start.features, new]) if start else new
 
 
 def _stacked(parts: list[Features], rows: Rows, count: int) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from math import inf
 
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
@@ -28,6 +29,11 @@ class Climb:
     """Each node's place in an order that new arrows must follow."""
     gain: float = 0.0
     moves: list[Move] = field(default_factory=list)
+
+    @property
+    def floor(self) -> float:
+        """The least that a new parent must promise."""
+        return -inf
 
     def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         """The legal moves worth scoring around the nodes in focus."""
@@ -70,7 +76,7 @@ class Climb:
         self.moves += moves
 
     def new_parents(self, node: int, adjacent: set[int], prospects: Prospects | None, most: int) -> Iterator[Move]:
-        candidates = range(self.graph.size) if prospects is None else [other for other, _ in prospects]
+        candidates = range(self.graph.size) if prospects is None else [n for n, hope in prospects if hope >= self.floor]
         moves = (
             Move(other, node, FORWARD) if other < node else Move(node, other, BACKWARD)
             for other in candidates

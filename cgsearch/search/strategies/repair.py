@@ -13,6 +13,7 @@ from cgsearch.search.strategies.kicks import Kick
 
 # A repair goes on while new parents promise a quarter of what is still lost, so that a rival's loss is not overstated.
 OPTIMISM = 4.0
+TRIFLING = 0.08  # of what is still lost: a change of parents that promises less is not worth a fit
 
 
 @dataclass(kw_only=True)
@@ -22,17 +23,26 @@ class Repair(Climb):
     kick: Kick
 
     def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
-        self.focus &= _nodes(self.kick)
         hopeful = self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0
         marks, *others = (move.marks for move in self.kick)
         if marks & LINK and marks != LINK:  # a bow may do the work of any parent, whatever the prospects say
             return [move for move in super().proposals(prospects) if hopeful or not move.marks]
         if hopeful:
-            needed = {frozenset((node, p)) for node in self.focus for p, hope in prospects[node] or () if hope < 0}
+            hopes = [(other, node, hope) for node in self.focus for other, hope in prospects[node] or ()]
+            needed = {frozenset((a, b)) for a, b, hope in hopes if hope < self.floor and a in self.graph.parents[b]}
             return [move for move in super().proposals(prospects) if move.marks or frozenset(move[:2]) not in needed]
         if marks == LINK and others:  # merged components have links to shed, hope or not
             return [move for move in super().proposals(prospects) if move.marks ^ self.graph.marks(*move[:2]) == LINK]
         return []
+
+    def choose(self, moves: Sequence[Move], gains: Sequence[float]) -> dict[Move, float]:
+        chosen = super().choose(moves, gains)
+        self.focus = _nodes(self.kick) if chosen else set()
+        return chosen
+
+    @property
+    def floor(self) -> float:
+        return TRIFLING * max(-self.gain, 0)
 
     def changes(self, node: int, adjacent: set[int]) -> Iterator[Move]:
         """Those to the node's own parents and links that add no arrow, which would be another kick."""
@@ -70,6 +80,7 @@ class FollowUp(Repair):
 
     proposals = Climb.proposals
     changes = Climb.changes
+    choose = Climb.choose
 
 
 def follow_up(engine: Engine, repairs: Sequence[Repair]) -> list[Repair]:
