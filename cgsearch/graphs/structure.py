@@ -114,6 +114,8 @@ class Structure(NamedTuple):
         may change which of its nodes descend from which.
         """
         ends = [node for move in moves for node in move[:2]]
+        if not any(self.neighbours):
+            return set(ends)
         touched = reach(ends, self.neighbours)
         if below := [node for node in reach(ends, self.children) if self.neighbours[node] and node not in touched]:
             linked_below = reach(below, self.neighbours)

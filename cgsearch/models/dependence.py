@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import log, log1p, sqrt
+from math import log, log1p, pi, sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -171,19 +171,22 @@ def _coarse_link(work: Workspace, a: Family, b: Family) -> float:
     coarse, fine = sorted((a, b), key=lambda family: round(fit_mechanism(work, family).sharpness, 5))
     fit, other = fit_mechanism(work, coarse), fit_mechanism(work, fine)
     known, bounds = np.asarray(other.scores[0])[work.table.rows_of(coarse.node)], fit.bounds.astype(float)
+    _, kinds, counts = np.unique(known + pi * bounds.sum(axis=0), return_index=True, return_counts=True)
+    known, bounds = known[kinds], bounds.take(kinds, axis=1)  # rows that are alike are weighed once
     best = apart = Normals(bounds)
     slope, step = 0.0, 0.0
     for _ in range(MOST_STEPS):
-        gradient = known @ best.boundary_term(0) - slope / (1 + slope**2) * best.boundary_term(1).sum()
+        gradient = counts @ (known * best.boundary_term(0) - slope / (1 + slope**2) * best.boundary_term(1))
         step = step or float(
             np.clip(
-                gradient * (1 + slope**2) / ((known * known) @ best.information + 1), -1 - abs(slope), 1 + abs(slope)
+                gradient * (1 + slope**2) / (counts @ (known**2 * best.information) + 1),
+                -1 - abs(slope),
+                1 + abs(slope),
             )
         )
         if gradient * step < 0.5:
             break
         trial = Normals.between(sqrt(1 + (slope + step) ** 2) * bounds - (slope + step) * known)
-        slope, best, step = (
-            (slope + step, trial, 0.0) if trial.log_likelihood > best.log_likelihood else (slope, best, step / 3)
-        )
-    return 2 * (best.log_likelihood - apart.log_likelihood) / work.table.rows
+        gained = counts @ np.log(trial.masses / best.masses) > 0
+        slope, best, step = (slope + step, trial, 0.0) if gained else (slope, best, step / 3)
+    return 2 * float(counts @ np.log(best.masses / apart.masses)) / work.table.rows

@@ -1,5 +1,6 @@
 """Runs a plan to its result."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -69,6 +70,7 @@ def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tup
     with (
         open_executor(plan.problem, settings.workers, settings.ray, checkpoint, identity, worker) as executor,
         show_progress(settings.progress) as on_batch,
+        _collecting_seldom(),
     ):
         yield Engine(plan.problem, plan.domain, executor, deadline, on_batch), worker
 
@@ -76,6 +78,17 @@ def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tup
 def hidden_causes(plan: Plan, engine: Engine, worker: Worker) -> list[Proposal]:
     """Those that beat the edges of a finished search."""
     return _winners(_proposals(plan, engine, worker, early=False) or [])
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A search makes millions of tuples and no cycles, so the garbage collector would walk them in vain."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and 200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[Proposal] | None:

@@ -67,9 +67,10 @@ class Engine:
 
     def gains(self, changes: Sequence[tuple[Structure, Sequence[Move]]]) -> list[float]:
         """For each graph and moves, the score after the moves less that before, from the terms they touch alone."""
-        afters, befores, keys = [], {}, []
+        afters, befores, keys, touched = [], {}, [], dict[Hashable, frozenset[int]]()
         for graph, moves in changes:
-            nodes = frozenset(graph.touched(moves))
+            if (nodes := touched.get(pairs := (id(graph), *[move[:2] for move in moves]))) is None:
+                nodes = touched[pairs] = frozenset(graph.touched(moves))
             afters.append(list(self._score.terms(graph.apply(*moves), nodes)))
             keys.append(key := (id(graph), nodes))  # many moves start from the same terms
             if key not in befores:

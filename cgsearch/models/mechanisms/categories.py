@@ -107,7 +107,9 @@ def fit_categories(work: Workspace, family: Family) -> Fitted:
     normals, plain = (_normals(model.chances, *np.divmod(pairs, len(firsts))) for model in (own, best))
     scores = at_levels(table, node, normals.means[same], plain.means[same] if running else normals.means[same])
     sharpness = float(normals.information[same].mean())
-    surprises = _surprises(own.chances[:, places], codes) if levels > 2 and len(rows) == table.rows else None
+    surprises = (
+        _surprises(own.chances, cases.counts).take(same, axis=1) if levels > 2 and len(rows) == table.rows else None
+    )
     bounds = normals.bounds.astype(np.float32)[:, same]
     return Fitted(own.nats, Categorical(node, best.logits), bounds, sharpness, scores, not tabular, surprises=surprises)
 
@@ -179,9 +181,9 @@ def _normals(chances: Array, codes: Array, cases: Array) -> Normals:
     return Normals.between(ndtri(np.array([through - chances[codes, cases], through]).clip(1e-15, 1 - 1e-15)))
 
 
-def _surprises(chances: Array, codes: Array) -> Array:
-    """The commonest categories' indicators less their chances, made uncorrelated and of unit variance."""
-    common = (-np.bincount(codes)).argsort(kind="stable")[: COARSE_FUNCTIONS + 1]
-    surprises = (codes == common[:, None]) - chances[common]
-    surprises = principal_axes(surprises, COARSE_FUNCTIONS) @ surprises
-    return (surprises / np.sqrt(np.square(surprises).mean(axis=1, keepdims=True))).astype(np.float32)
+def _surprises(chances: Array, counts: Array) -> Array:
+    """In each cell that has rows, the commonest categories' indicators less their chances, uncorrelated and scaled."""
+    common, (codes, cases) = (-counts.sum(axis=1)).argsort(kind="stable")[: COARSE_FUNCTIONS + 1], counts.nonzero()
+    surprises, shares = (codes == common[:, None]) - chances[common][:, cases], counts[codes, cases] / counts.sum()
+    surprises = principal_axes(surprises * np.sqrt(shares * len(shares)), COARSE_FUNCTIONS) @ surprises
+    return (surprises / np.sqrt(np.square(surprises) @ shares)[:, None]).astype(np.float32)

@@ -76,7 +76,8 @@ class Climb:
         self.moves += moves
 
     def new_parents(self, node: int, adjacent: set[int], prospects: Prospects | None, most: int) -> Iterator[Move]:
-        candidates = range(self.graph.size) if prospects is None else [n for n, hope in prospects if hope >= self.floor]
+        floor = self.floor
+        candidates = range(self.graph.size) if prospects is None else [n for n, hope in prospects if hope >= floor]
         moves = (
             Move(other, node, FORWARD) if other < node else Move(node, other, BACKWARD)
             for other in candidates

@@ -36,11 +36,13 @@ class HillClimb(Strategy):
             return
         failed: set[Hashable] = set()
         if (sample := on_sample(engine)) is not engine and not sketched(engine):
-            graph = _summit(engine, self._best_summit(sample, set()), failed)
+            _summit(engine, self._best_summit(sample, set()), failed)
         else:
-            graph = self._best_summit(engine, failed)
-        while (winner := _winner(engine, graph)) != graph:
-            graph = _summit(engine, winner, failed)
+            self._best_summit(engine, failed)
+        contested = None
+        while (best := engine.ranking.entries[0].graph) != contested:
+            if (winner := _winner(engine, contested := best)) != best:
+                _summit(engine, winner, failed)
 
     def _best_summit(self, engine: Engine, failed: set[Hashable]) -> Structure:
         domain = engine.domain

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from cgsearch.graphs.domain import Domain
-from cgsearch.graphs.structure import LINK, Move, Structure
+from cgsearch.graphs.structure import LINK, NO_EDGE, Move, Structure
 from cgsearch.scores.base import Prospects
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.climb import PARENTS_TRIED, Climb, advance
@@ -28,12 +28,17 @@ class Repair(Climb):
         if marks & LINK and marks != LINK:  # a bow may do the work of any parent, whatever the prospects say
             return [move for move in super().proposals(prospects) if hopeful or not move.marks]
         if hopeful:
-            hopes = [(other, node, hope) for node in self.focus for other, hope in prospects[node] or ()]
-            needed = {frozenset((a, b)) for a, b, hope in hopes if hope < self.floor and a in self.graph.parents[b]}
-            return [move for move in super().proposals(prospects) if move.marks or frozenset(move[:2]) not in needed]
+            return self.promising(prospects)
         if marks == LINK and others:  # merged components have links to shed, hope or not
             return [move for move in super().proposals(prospects) if move.marks ^ self.graph.marks(*move[:2]) == LINK]
         return []
+
+    def promising(self, prospects: dict[int, Prospects | None]) -> list[Move]:
+        """A climb's proposals, less the removals of parents that look needed."""
+        floor, parents = self.floor, self.graph.parents
+        hopes = [(other, node, hope) for node in self.focus for other, hope in prospects[node] or ()]
+        needed = {(min(a, b), max(a, b), NO_EDGE) for a, b, hope in hopes if hope < floor and a in parents[b]}
+        return [move for move in super().proposals(prospects) if move not in needed]
 
     def choose(self, moves: Sequence[Move], gains: Sequence[float]) -> dict[Move, float]:
         chosen = super().choose(moves, gains)
@@ -78,7 +83,7 @@ def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kic
 class FollowUp(Repair):
     """A repair that may spread through the graph, and turn other arrows too."""
 
-    proposals = Climb.proposals
+    proposals = Repair.promising
     changes = Climb.changes
     choose = Climb.choose
 
