@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
+from typing import ClassVar
 
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.structure import LINK, NO_EDGE, Move, Structure
@@ -13,7 +14,6 @@ from cgsearch.search.strategies.kicks import Kick
 
 # A repair goes on while new parents promise a quarter of what is still lost, so that a rival's loss is not overstated.
 OPTIMISM = 4.0
-TRIFLING = 0.08  # of what is still lost: a change of parents that promises less is not worth a fit
 
 
 @dataclass(kw_only=True)
@@ -21,6 +21,8 @@ class Repair(Climb):
     """Chooses anew the parents and links of the kicked nodes. The kicked pair stays as kicked."""
 
     kick: Kick
+    trifling: ClassVar[float] = 0.08
+    """Of what is still lost: a change of parents that promises less is not worth a fit."""
 
     def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         hopeful = self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0
@@ -47,7 +49,7 @@ class Repair(Climb):
 
     @property
     def floor(self) -> float:
-        return TRIFLING * max(-self.gain, 0)
+        return self.trifling * max(-self.gain, 0)
 
     def changes(self, node: int, adjacent: set[int]) -> Iterator[Move]:
         """Those to the node's own parents and links that add no arrow, which would be another kick."""
@@ -86,6 +88,7 @@ class FollowUp(Repair):
     proposals = Repair.promising
     changes = Climb.changes
     choose = Climb.choose
+    trifling = 0.0  # this rival is close, so every nat counts
 
 
 def follow_up(engine: Engine, repairs: Sequence[Repair]) -> list[Repair]:
