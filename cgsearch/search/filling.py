@@ -29,7 +29,7 @@ from cgsearch.search.seen import counting_only, needless_arrows
 from cgsearch.search.strategies.climb import ascend
 from cgsearch.search.strategies.hill_climb import SAMPLE_ROWS
 from cgsearch.support.arrays import Array
-from cgsearch.tables.blanks.stand_ins import blank_columns
+from cgsearch.tables.blanks.stand_ins import blank_columns, with_stand_ins
 from cgsearch.tables.table import Table
 
 CHAINED_ROUNDS, NEW_PREDICTORS = 3, 2  # for each column, in each of those rounds
@@ -47,9 +47,16 @@ def fill_blanks(
     """The table with each `filled` cell drawn given the rest of its row, and whether there was time for all rounds."""
     if (blank := table.filled) is None or not blank.any():
         return table, True
-    rng, rules = np.random.default_rng(seed), Rules()
-    if table.inputs:
-        rules = rules.narrowed(table.size, [(range(table.size), table.inputs, FORWARD | LINK)])
+    # A blank in the past of a series is a cell of its row like any other, and needs a mechanism to be drawn from.
+    inputs, rng, rules = table.inputs, np.random.default_rng(seed), Rules()
+    table = replace(table, inputs=tuple(node for node in inputs if not blank[:, node].any()))
+    if table.timeline:  # values that were carried forward would be copies of their own past
+        emptied = replace(table, values=np.where(blank & ~blank.all(axis=0), np.nan, table.values))
+        table = replace(table, values=with_stand_ins(emptied, ()).values)
+    if inputs:
+        present = [node for node in range(table.size) if node not in inputs]
+        bans = (range(table.size), table.inputs, FORWARD | LINK), (present, inputs, FORWARD | LINK)
+        rules = rules.narrowed(table.size, bans)
     domain = Domain(ChainGraphs(), table.size, rules)
     with suppress(TimeIsUp):
         table = _chained(table, blank, rng, budget, deadline)
@@ -64,8 +71,8 @@ def fill_blanks(
             needless = needless_arrows(counting_only(table, ~blank, budget), graph, blank_columns(table.values, blank))
             equations = Equations.fit(worker.workspace(table.rows), graph.apply(*needless))
             table = _recorded(table, blank, complete(equations, table.values, blank, rng, SWEEPS, table.weights))
-        return table, True
-    return table, False
+        return replace(table, inputs=inputs), True
+    return replace(table, inputs=inputs), False
 
 
 def _chained(table: Table, blank: Array, rng: Generator, budget: int, deadline: float) -> Table:

@@ -105,7 +105,7 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
         nodes = [column for column in nodes if column.name not in left_out]
         keys = series.keys() | keys
         outdated = {column.notice for column in read if column.name in left_out}
-        notices = [n.replace("from the rest of the row", "from the step before") for n in notices if n not in outdated]
+        notices = [notice for notice in notices if notice not in outdated]
     table, keys = _assemble(nodes, keys)
     regimes = keys.pop(conditions.name) if conditions else np.empty(0)
     if series:

@@ -224,3 +224,27 @@ def test_the_model_of_a_series_takes_blanks_and_has_hidden_causes():
     changed = model.counterfactual(rows, {"push": 1})
     assert np.allclose(changed.a, rows.a) and changed.after[3] == pytest.approx(2, abs=0.3)
     assert np.allclose((changed.after - rows.after)[4:], 2 * (1 - push[3:7]), atol=0.4)
+
+
+def one_cause_of_three(seed):
+    frame = noise(600, "abcd", seed)
+    frame["a"] = lfilter([1], [1, -0.6], frame.a)
+    return frame.assign(b=frame.a + frame.b / 2, c=frame.a.shift(fill_value=0) + frame.c / 2, d=frame.a + frame.d)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("blanks", ["a fifth", "all but every third step"])
+def test_blanks_in_a_series_feign_no_edge(blanks, seed):
+    frame = one_cause_of_three(seed)
+    if blanks == "a fifth":
+        frame = frame.mask(np.random.default_rng(seed).random(frame.shape) < 0.2)
+    else:
+        frame["b"] = frame.b.where(frame.index % 3 == 0)
+    edges = cgsearch.learn(dated(frame)).edges.query("source != target")
+    found = {("".join(sorted(edge.source + edge.target)), edge.lag) for edge in edges.itertuples()}
+    assert found == {("ab", 0), ("ac", 1), ("ad", 0)}
+
+
+def test_a_clock_and_weights_are_refused_together():
+    with pytest.raises(cgsearch.UserError, match="cannot stand for the cases in 'n'"):
+        prepare(noise().assign(step=STEPS, n=1 + STEPS % 2), time="step", weights="n")

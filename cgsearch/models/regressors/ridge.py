@@ -63,7 +63,7 @@ def fit_ridge(
         if remaining:
             inverse = dtrtri(root, lower=1, overwrite_c=1)[0]
             used = np.bincount(group, 1 - ridge * np.einsum("ij,ij->j", inverse, inverse))
-            proposed = used * noise / (np.bincount(group, weights * weights) + 1e-300)
+            proposed = used / (np.bincount(group, weights * weights) / noise + 1e-300)
             ridge = np.minimum(np.maximum(proposed, LEAST_RIDGE), MOST_RIDGE)[group]
     shrinkage = float(ridge @ (weights * weights)) / noise
     if variance is None:  # it raises σ² above the errors' own variance

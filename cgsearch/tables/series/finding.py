@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
+from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
 from cgsearch.tables.columns.column import Column
 from cgsearch.tables.groups.finding import group_rows
@@ -40,26 +41,22 @@ class Series:
         return dict(zip(KEYS, self.timeline, strict=True))
 
     def grouped(self, table: Table, keys: Mapping[str, Array], keep: Collection[str]) -> tuple[Table, list[str]]:
-        """The series of a panel are groups too, if their levels differ. A blank counts for no mechanism.
-
-        Nor does the cell after it, whose own past is stale.
-        """
-        timeline = Timeline(*(keys[name] for name in KEYS))
-        table = replace(table, timeline=timeline)
-        if (blank := np.isnan(table.values)).any():
-            before = timeline.earlier(1)
-            stale = blank[before] & (before >= 0)[:, None] & any(each.lag for each in self.inputs)
-            table = replace(table, values=timeline.carried(table.values), weights=~(blank | stale))
+        """The series of a panel are groups too, if their levels differ. The last value seen stands in for a blank."""
+        timeline, blank = Timeline(*(keys[name] for name in KEYS)), np.isnan(table.values)
+        table = replace(table, values=timeline.carried(table.values), timeline=timeline, filled=blank)
         differ = self.labels and would_mislead(timeline.series, (), (), table)
         labels = {listed(self.labels): timeline.series} if differ else {}
         table, notices = group_rows(table, labels, declared=True, keep=keep)
-        return table, [self.notice, *notices]
+        blank = np.asarray(table.filled) & [not table.grouping_of(node) for node in range(table.size)]  # a trait stays
+        return replace(table, filled=blank if blank.any() else None), [self.notice, *notices]
 
 
 def find_series(
     columns: Sequence[Column], labels: Mapping[str, Array], clocks: Sequence[Clock], rows: Array, options: TableOptions
 ) -> Series | None:
     """None if the rows do not depend on earlier ones. The columns hold these `rows` of the clocks and labels."""
+    if options.weights and (options.time not in (None, NO_CLOCK) or options.lags):
+        raise UserError(f"A row of a series is one step, so it cannot stand for the cases in {options.weights!r}.")
     if options.time == NO_CLOCK or options.weights:
         return None
     keys = {name: codes[rows] for name, codes in labels.items()}

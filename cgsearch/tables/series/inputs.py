@@ -100,4 +100,8 @@ def with_inputs(table: "Table", inputs: Sequence[Input]) -> "Table":
         columns[each.name] = np.subtract.reduce(past) if past else each.at(timeline.steps[rows])
         levels.append(each.levels if node is None else table.levels[node])
     wider = table.take(rows).with_columns(columns, levels)
+    if table.filled is not None and wider.filled is not None:
+        for place, each in enumerate(inputs, table.size):
+            for lag in each.lags if each.column is not None else ():
+                wider.filled[:, place] |= table.filled[earlier[lag][rows], table.names.index(str(each.column))]
     return replace(wider, inputs=(*table.inputs, *range(table.size, wider.size)), timed=tuple(inputs))
