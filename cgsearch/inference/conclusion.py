@@ -21,7 +21,7 @@ from cgsearch.inference.record import BareEdge, Edge, Faint, NodeFit, Possibilit
 from cgsearch.inference.shifts import Shifts, find_shifts, named_shifts
 from cgsearch.models.causal_model import CausalModel
 from cgsearch.search.engine import Engine, TimeIsUp
-from cgsearch.search.hidden import Proposal
+from cgsearch.search.proposals import Proposal
 from cgsearch.search.strategies.rivals import edge_evidence
 from cgsearch.search.widening import HiddenCause
 from cgsearch.tables import Prepared

@@ -12,7 +12,7 @@ from cgsearch.inference.record import Curve, Edge, NodeFit
 from cgsearch.models.equations import Equations
 from cgsearch.models.mechanisms import Mechanism
 from cgsearch.models.mechanisms.categories import Categorical
-from cgsearch.models.mechanisms.shifts import InRegimes
+from cgsearch.models.mechanisms.regimes import InRegimes
 from cgsearch.support.arrays import Array
 from cgsearch.support.ramps import tame
 from cgsearch.tables.table import Table

@@ -15,7 +15,7 @@ from cgsearch.models.mechanisms import Mechanism, fit_mechanism
 from cgsearch.models.mechanisms.categories import Categorical
 from cgsearch.models.mechanisms.normals import FAR, Normals
 from cgsearch.models.mechanisms.numbers import Numeric
-from cgsearch.models.mechanisms.shifts import InRegimes
+from cgsearch.models.mechanisms.regimes import InRegimes
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import stored_as

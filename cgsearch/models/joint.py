@@ -20,7 +20,7 @@ from cgsearch.models.functions import Sum
 from cgsearch.models.mechanisms import Mechanism, fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.mechanisms.numbers import Numeric
-from cgsearch.models.mechanisms.shifts import InRegimes
+from cgsearch.models.mechanisms.regimes import InRegimes
 from cgsearch.models.regressors.basis import weighted_sum
 from cgsearch.models.workspace import Workspace, cached
 from cgsearch.support.arrays import Array

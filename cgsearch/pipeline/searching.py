@@ -14,8 +14,8 @@ from cgsearch.pipeline.planning import Plan
 from cgsearch.result import Result
 from cgsearch.scores.evidence import Evidence
 from cgsearch.search.engine import Engine, TimeIsUp
-from cgsearch.search.hidden import Proposal, propose
 from cgsearch.search.progress import show_progress
+from cgsearch.search.proposals import Proposal, propose
 from cgsearch.search.stopping import keeping_time_back, run_strategy
 from cgsearch.search.strategies.hill_climb import HillClimb, first_climb, on_sample
 from cgsearch.search.widening import widen

@@ -12,7 +12,7 @@ from cgsearch.graphs.rules import Block
 from cgsearch.graphs.structure import FORWARD, LINK, Move
 from cgsearch.models.hidden import fit_latent
 from cgsearch.models.workspace import Workspace
-from cgsearch.search.hidden import Proposal
+from cgsearch.search.proposals import Proposal
 from cgsearch.support.arrays import Array
 
 

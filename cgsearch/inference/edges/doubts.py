@@ -6,7 +6,7 @@ from itertools import combinations
 from cgsearch.execution.base import Problem
 from cgsearch.graphs.structure import BACKWARD, LINK, NO_EDGE, Move, Structure
 from cgsearch.inference.edges.ways import Way
-from cgsearch.search.hidden import Proposal
+from cgsearch.search.proposals import Proposal
 from cgsearch.search.seen import resting_on_fills
 from cgsearch.tables import Prepared
 from cgsearch.wording import listed

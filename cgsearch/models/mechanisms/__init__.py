@@ -5,7 +5,7 @@ from cgsearch.graphs.structure import Family
 from cgsearch.models.mechanisms.base import Fitted, Mechanism
 from cgsearch.models.mechanisms.categories import fit_categories
 from cgsearch.models.mechanisms.numbers import fit_numbers
-from cgsearch.models.mechanisms.shifts import fit_shifts
+from cgsearch.models.mechanisms.regimes import fit_in_regimes
 from cgsearch.models.workspace import Workspace, cached
 
 __all__ = ["Fitted", "Mechanism", "fit_mechanism"]
@@ -16,4 +16,4 @@ def fit_mechanism(work: Workspace, family: Family) -> Fitted:
     if work.regressor.residuals == "split":
         raise UserError("The score 'evidence' needs an error for every row. Use cross-fitted residuals, not split.")
     fit = fit_categories if work.table.levels[family.node] else fit_numbers
-    return fit_shifts(work, family, work.table.regime, fit) if work.table.regime else fit(work, family)
+    return fit_in_regimes(work, family, work.table.regime, fit) if work.table.regime else fit(work, family)

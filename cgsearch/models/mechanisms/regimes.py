@@ -53,7 +53,9 @@ class InRegimes:
         return self.inner.log_unit(self.widened(rows))
 
 
-def fit_shifts(work: Workspace, family: Family, regime: Regime, fit: Callable[[Workspace, Family], Fitted]) -> Fitted:
+def fit_in_regimes(
+    work: Workspace, family: Family, regime: Regime, fit: Callable[[Workspace, Family], Fitted]
+) -> Fitted:
     """Fit, see in which regimes the noise strays from the control's mechanism, and fit again, until those repeat.
 
     Each shift that the user did not name costs the log of the number of pairs of a regime and a column.
