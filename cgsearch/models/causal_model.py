@@ -99,9 +99,8 @@ class CausalModel:
 
         Blanks are averaged over, which leaves the density of the cells that were seen.
         """
-        return _by_blocks(
-            self.encode(rows), self.equations.log_likelihood, partial(seen_log_likelihood, self.equations)
-        )
+        if_blank = partial(seen_log_likelihood, self.equations)
+        return _by_blocks(self.encode(rows), self.equations.log_likelihood, if_blank)
 
     def encode(self, rows: "pd.DataFrame") -> Array:
         frame = _frame(rows).rename(columns=str).assign(**self.control, **dict.fromkeys(self.hidden, np.nan))
@@ -164,10 +163,11 @@ def _frame(rows: Any) -> "pd.DataFrame":
 
 
 def _by_blocks(values: Array, if_whole: Callable[[Array], Array], if_blank: Callable[[Array], Array]) -> Array:
-    blank, parts = np.isnan(values).any(axis=1), list[Array]()
-    for function, rows, size in (
-        (if_whole, values[~blank], BLOCK_ROWS),
-        (if_blank, values[blank], BLOCK_ROWS // VERSIONS),
-    ):
-        parts += [function(rows[start : start + size]) for start in range(0, len(rows), size)]
+    """One function's values at the whole rows and another's at the rows with blanks, in the order of the rows."""
+
+    def in_blocks(function: Callable[[Array], Array], rows: Array, size: int) -> list[Array]:
+        return [function(rows[start : start + size]) for start in range(0, len(rows), size)]
+
+    blank = np.isnan(values).any(axis=1)
+    parts = in_blocks(if_whole, values[~blank], BLOCK_ROWS) + in_blocks(if_blank, values[blank], BLOCK_ROWS // VERSIONS)
     return np.concatenate(parts)[blank.argsort(kind="stable").argsort()]

@@ -9,7 +9,7 @@ import numpy as np
 
 from cgsearch.graphs.structure import Component, Family, Nodes, Pair, Structure, reach
 from cgsearch.models.covariance import correlations, fit_precision
-from cgsearch.models.joint import SHRINK, Teachers, fit_jointly, is_coarse
+from cgsearch.models.joint import SHRINK, Joint, Teachers, fit_jointly, is_coarse
 from cgsearch.models.mechanisms import Mechanism, fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.workspace import Workspace, cached
@@ -36,7 +36,8 @@ class Dependence:
         nodes = sorted(normals, key=lambda node: -round(normals[node].sharpness, 5))
         counted = np.ones((len(nodes), table.rows)) if table.weights is None else 1.0 * table.weights[:, nodes].T
         means = np.array([normals[node].means for node in nodes]) * counted
-        squares, sharpness = (means * means) @ counted.T + 1e-9, np.sqrt([normals[node].sharpness for node in nodes])
+        squares = (means * means) @ counted.T + 1e-9
+        sharpness = np.sqrt([normals[node].sharpness for node in nodes])
         sample = (means @ means.T / np.sqrt(squares * squares.T) / np.outer(sharpness, sharpness)).clip(-1, 1)
         np.fill_diagonal(sample, 1)
         lift = max(1 - SHRINK - np.linalg.eigvalsh(sample)[0], 0)
@@ -78,7 +79,8 @@ class Linked(NamedTuple):
         first: dict[Family, Teachers] = dict.fromkeys(families.values(), ())
         second = first.copy()
         for pupil, teacher in pairs:
-            first[pupil] += ((teacher, ()),) * ((teacher.node, pupil.node) not in self.descents)
+            if (teacher.node, pupil.node) not in self.descents:
+                first[pupil] += ((teacher, ()),)
         if not self.descents:
             return first
         biased = {descendant for descendant, _ in self.descents}
@@ -94,41 +96,42 @@ def evidence(work: Workspace, linked: Linked) -> float:
     correlation. On a forest, |Σ| = Π (1 - r²) over the links. Coarse values blur r, which gives a lower bound; so
     along a spanning forest, their links gain what their exact chances say.
     """
-    families, links = linked.component.families, linked.component.local_links
     joints = [fit_jointly(work, *member) for member in linked.teachers().items()]
     nats = sum(joint.nats for joint in joints)
     for level in range(1 + len(work.table.groupings)):
-        found = [fit_mechanism(work, f).scores[level] for f in families] if level else [j.scores for j in joints]
-        scores = {place: noise for place, noise in enumerate(found) if noise is not None}
-        if not (present := [(a, b) for a, b in links if a in scores and b in scores]):
-            continue
-        rows = len(scores[present[0][0]])
-        coarse = {place for place in scores if not level and is_coarse(work, families[place])}
-        partly = not level and work.table.weights is not None
-        each = [
-            _coarse_link(work, families[a], families[b])
-            if a in coarse or b in coarse
-            else _fine_link(scores[a], scores[b], partly)
-            for a, b in present
-        ]
-        total = sum(each)
-        if len(forest := _spanning_forest(present, each)) < len(present):
-            blurs = [
-                fit_mechanism(work, f).sharpness ** 0.5 if place in coarse else 1 for place, f in enumerate(families)
-            ]
-            sample = correlations(
-                np.array([blur * scores.get(place, np.zeros(rows)) for place, blur in enumerate(blurs)], float), SHRINK
-            )
-            total = float(np.linalg.slogdet(fit_precision(sample, present, tolerance=1e-3))[1])
-            total += sum(each[place] - _gain(sample[present[place]]) for place in forest)
-        # Parents in common share the cost of their parameters, which each joint fit has paid in full.
-        shared = [
-            min(joints[a].parameters, joints[b].parameters) * _overlap(families[a], families[b]) for a, b in present
-        ]
-        nats += (
-            max(rows - 4, 0) * total - len(present) * (1 + log(rows)) + min(np.dot(shared, each), max(shared) * total)
-        ) / 2
+        nats += _evidence_at(work, linked.component, joints, level)
     return nats
+
+
+def _evidence_at(work: Workspace, component: Component, joints: list[Joint], level: int) -> float:
+    """Level 0 is that of the rows, and the others those of the groupings in turn."""
+    families = component.families
+    found = [fit_mechanism(work, f).scores[level] for f in families] if level else [joint.scores for joint in joints]
+    scores = {place: noise for place, noise in enumerate(found) if noise is not None}
+    if not (links := [(a, b) for a, b in component.local_links if a in scores and b in scores]):
+        return 0.0
+    rows = len(scores[links[0][0]])
+    coarse = {place for place in scores if not level and is_coarse(work, families[place])}
+
+    def gain(a: int, b: int) -> float:
+        if a in coarse or b in coarse:
+            return _coarse_link(work, families[a], families[b])
+        return _fine_link(scores[a], scores[b], partly=not level and work.table.weights is not None)
+
+    def blurred(place: int) -> Array:
+        blur = fit_mechanism(work, families[place]).sharpness ** 0.5 if place in coarse else 1
+        return blur * scores.get(place, np.zeros(rows))
+
+    gains = [gain(a, b) for a, b in links]
+    total = sum(gains)
+    if len(forest := _spanning_forest(links, gains)) < len(links):
+        sample = correlations(np.array([blurred(place) for place in range(len(families))], float), SHRINK)
+        total = float(np.linalg.slogdet(fit_precision(sample, links, tolerance=1e-3))[1])
+        total += sum(gains[place] - _gain(sample[links[place]]) for place in forest)
+    # Parents in common share the cost of their parameters, which each joint fit has paid in full.
+    shared = [min(joints[a].parameters, joints[b].parameters) * _overlap(families[a], families[b]) for a, b in links]
+    refund = min(np.dot(shared, gains), max(shared) * total)
+    return (max(rows - 4, 0) * total - len(links) * (1 + log(rows)) + refund) / 2
 
 
 def _fine_link(a: Array, b: Array, partly: bool) -> float:

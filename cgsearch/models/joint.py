@@ -80,23 +80,20 @@ def is_coarse(work: Workspace, family: Family) -> bool:
 def fit_jointly(work: Workspace, family: Family, teachers: Teachers) -> Joint:
     """The Occam factor of each parameter grows by ½ log 1 / (1 - R²), for R² what the neighbours explain."""
     fit = fit_mechanism(work, family)
-    own, others = fit.scores[0], [fit_jointly(work, *teacher).scores for teacher in teachers]
-    if (
-        own is None
-        or fit.ridges is None
-        or not family.parents
-        or not len(fit.ridges)
-        or not others
-        or is_coarse(work, family)
-    ):
+    own = fit.scores[0]
+    others = [fit_jointly(work, *teacher).scores for teacher in teachers]
+    has_features = family.parents and fit.ridges is not None and len(fit.ridges)
+    if own is None or not has_features or not others or is_coarse(work, family):
         return Joint(own)
-    (features, unmixing, parameters), noises, rows = _smoother(work, family), np.array(others), len(own)
+    features, unmixing, parameters = _smoother(work, family)
+    noises, rows = np.array(others), len(own)
     projections = noises @ features.T
     products = (noises @ own - projections @ (features @ own)).astype(float)
     left = (noises @ noises.T - projections @ projections.T).astype(float) + np.eye(len(noises))
     slopes = dposv(left, products)[1]
     weights = slopes.astype(np.float32) @ projections
-    scores = own + (shift := weights @ features)
+    shift = weights @ features
+    scores = own + shift
     variance = float(scores @ scores) / rows
     prior = float(weights @ weights - shift @ shift) / 2
     occam = -parameters / 2 * log(max(1 - slopes @ products / rows, 1 - SHRINK))

@@ -1,6 +1,5 @@
 """Proposes hidden causes where columns hang together, and weighs each against the edges that it would replace."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.scores import screening
 from cgsearch.scores.base import DECISIVE
 from cgsearch.scores.evidence import Evidence
+from cgsearch.search.clusters import FEWEST, find_cliques, find_clusters, without_first
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.climb import ascend
 from cgsearch.search.strategies.kicks import kicks
@@ -21,7 +21,6 @@ from cgsearch.search.strategies.repair import repair
 from cgsearch.search.strategies.rivals import log_odds
 from cgsearch.support.arrays import Array
 
-FEWEST = 3  # columns; behind two, a hidden cause is a link
 WITHIN_REACH = 1.5  # margins
 LEAKY = 0.03  # nats a cell, at which a first principal component shows that a fit would be in vain
 COARSENESS = 0.12  # of the evidence that it replaces, which a hidden cause may lose by its coarser fit alone
@@ -29,6 +28,8 @@ MOST_KICKED = 6  # columns
 
 
 class Proposal(NamedTuple):
+    """A hidden cause that was tried."""
+
     families: tuple[Family, ...]
     """Its columns, each with the parents that it has beside the hidden cause."""
     gain: float
@@ -51,9 +52,10 @@ def propose(
 
     Early on, while the graph is rough, only the sets that would make a search slow are tried.
     """
-    found, taken, clusters = [], set[int](), set(_clusters(work, among))
-    clusters |= {_without_first(graph, nodes) for nodes in clusters if len(nodes) > FEWEST + 1}
-    candidates = clusters.union(() if early else _cliques(graph, among))
+    clusters = set(find_clusters(work, among))
+    clusters |= {without_first(graph, nodes) for nodes in clusters if len(nodes) > FEWEST + 1}
+    candidates = clusters.union(() if early else find_cliques(graph, among))
+    found, taken = [], set[int]()
     for nodes in sorted(candidates, key=lambda nodes: (-len(nodes), nodes)):
         pairs = list(combinations(nodes, 2))
         inside = [Move(a, b, NO_EDGE) for a, b in pairs if graph.marks(a, b)]
@@ -66,7 +68,8 @@ def propose(
             options.append(_in_between(engine, work, score, graph, nodes))
         if best := max(filter(None, options), key=lambda proposal: proposal.gain, default=None):
             found.append(best)
-            taken.update(nodes * (best.gain > 0))
+            if best.gain > 0:
+                taken.update(nodes)
     return found
 
 
@@ -79,17 +82,14 @@ def _beside_parents(
     """
     outside = [(other, node) for node in nodes for other in graph.neighbours[node] if other not in nodes]
     moves = [*inside, *(Move(*pair, graph.marks(*pair) - LINK or FORWARD) for pair in outside)]
-    bare, [loss] = graph.apply(*moves), engine.gains([(graph, moves)])
-    return _weigh(engine, work, score, bare, nodes, -loss)[0]
+    [gain] = engine.gains([(graph, moves)])
+    return _weigh(engine, work, score, graph.apply(*moves), nodes, to_beat=-gain)[0]
 
 
 def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structure, nodes: Nodes) -> Proposal | None:
     """The columns reach all others through the hidden cause alone. It must beat the best graph on just themselves."""
-    size, empty, others = (
-        graph.size,
-        Structure.of(graph.size),
-        [node for node in range(graph.size) if node not in nodes],
-    )
+    size, empty = graph.size, Structure.of(graph.size)
+    others = [node for node in range(size) if node not in nodes]
 
     def leak(residuals: Array) -> float:
         """What other columns still predict of each one, which the hidden cause has failed to pass on."""
@@ -101,15 +101,15 @@ def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structu
     if leak(lines - np.outer(axis, axis @ lines)) > LEAKY * lines.size:
         return None
     own = [Move(a, b, marks) for a, b in combinations(nodes, 2) if (marks := graph.marks(a, b))]
-    proposal, latent = _weigh(engine, work, score, empty, nodes, reached := engine.gains([(empty, own)])[0])
+    [reached] = engine.gains([(empty, own)])
+    proposal, latent = _weigh(engine, work, score, empty, nodes, to_beat=reached)
     if not (proposal and latent):
         return None
     gain = proposal.gain - leak(latent.residuals)
     if gain < -WITHIN_REACH * proposal.margin:
         return None
-    rules = replace(engine.domain.rules, required={}).narrowed(
-        size, [(others, range(size), FORWARD | LINK), (range(size), others, FORWARD)]
-    )
+    outside = [(others, range(size), FORWARD | LINK), (range(size), others, FORWARD)]
+    rules = replace(engine.domain.rules, required={}).narrowed(size, outside)
     domain = replace(engine.domain, rules=rules)
     best = ascend(engine, domain, empty.apply(*own), ranked=False)
     kicked = repair(engine, domain, best, kicks(domain, best)) if len(nodes) <= MOST_KICKED else []
@@ -120,41 +120,10 @@ def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structu
 def _weigh(
     engine: Engine, work: Workspace, score: Evidence, bare: Structure, nodes: Nodes, to_beat: float
 ) -> tuple[Proposal | None, Latent | None]:
-    families, margin = tuple(map(bare.family, nodes)), DECISIVE + COARSENESS * max(to_beat, 0)
+    """A hidden cause of these nodes of the `bare` graph, against edges that gain the nats `to_beat`."""
+    families = tuple(map(bare.family, nodes))
+    margin = DECISIVE + COARSENESS * max(to_beat, 0)
     needed = to_beat + score.hidden_price(work, bare, nodes)
     latent = fit_latent(work, families, needed - WITHIN_REACH * margin)
     engine.pulse()
     return latent and Proposal(families, float(latent.nats - needed), margin), latent
-
-
-def _without_first(graph: Structure, nodes: Nodes) -> Nodes:
-    """Less the parent of most of the others, which may act on them through the hidden cause."""
-    first = max(nodes, key=lambda node: len({*graph.children[node]}.intersection(nodes)))
-    return tuple(node for node in nodes if node != first)
-
-
-def _clusters(work: Workspace, among: Nodes) -> Iterator[Nodes]:
-    """Those of average linkage, on how strongly columns depend on each other, for as long as they clearly do."""
-    closeness = screening.closeness(work)[np.ix_(among, among)]
-    np.fill_diagonal(closeness, -np.inf)
-    members: list[Nodes] = [(node,) for node in among]
-    while len(among) and closeness.max() > (2 * screening.OCCAM / work.table.rows) ** 0.5:
-        a, b = divmod(int(closeness.argmax()), len(among))
-        merged = np.average(closeness[[a, b]], axis=0, weights=[len(members[a]), len(members[b])])
-        closeness[a] = closeness[:, a] = merged
-        closeness[b] = closeness[:, b] = -np.inf
-        members[a] = tuple(sorted(members[a] + members[b]))
-        if len(members[a]) >= FEWEST:
-            yield members[a]
-
-
-def _cliques(graph: Structure, among: Nodes) -> Iterator[Nodes]:
-    """For each edge, the clique that grows from it by the best-joined nodes."""
-    adjacent = {node: graph.adjacent(node).intersection(among) for node in among}
-    for a, b in graph.pairs:
-        clique, common = [a, b], adjacent.get(a, set()) & adjacent.get(b, set())
-        while common:
-            clique.append(max(sorted(common), key=lambda node: len(adjacent[node] & common)))
-            common &= adjacent[clique[-1]]
-        if len(clique) >= FEWEST:
-            yield tuple(sorted(clique))

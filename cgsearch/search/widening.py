@@ -36,14 +36,17 @@ def widen(
     That is all that they say of it, so no other edge is needed to pass it on. Given it, though, they depend on each
     other by construction, so no edge among them is allowed.
     """
-    table, size, rules = problem.table, problem.table.size + len(winners), domain.rules
-    causes, columns, forbidden, required = [*earlier], [], list[Block](), list[Move]()
+    table, rules = problem.table, domain.rules
+    size = table.size + len(winners)
+    causes, columns = [*earlier], []
+    forbidden, required = list[Block](), list[Move]()
     for node, proposal in enumerate(winners, table.size):
         latent = fit_latent(work, proposal.families, -inf)
         assert latent  # nothing was needed of it
         causes.append(HiddenCause(node, proposal, latent.draws()))
         columns.append(latent.means)
-        own, others = proposal.nodes, [other for other in range(table.size) if other not in proposal.nodes]
+        own = proposal.nodes
+        others = [other for other in range(table.size) if other not in own]
         required += [Move(node, member, FORWARD) for member in own]
         # What knowledge forbids at its columns, it forbids at the cause.
         no_parents = [other for other in others if not all(rules.allow(other, member, FORWARD) for member in own)]
@@ -55,8 +58,8 @@ def widen(
             (no_parents, [node], FORWARD),
             ([node], no_children, FORWARD),
         ]
-    members, hidden = [node for cause in causes for node in cause.proposal.nodes], [cause.node for cause in causes]
-    forbidden.append((members, hidden, FORWARD))
+    members = [node for cause in causes for node in cause.proposal.nodes]
+    forbidden.append((members, [cause.node for cause in causes], FORWARD))
     names = (name for number in count(1) if (name := f"hidden {number}") not in {*taken, *table.names})
     table = table.with_columns({next(names): column for column in columns})
     return replace(problem, table=table), Domain(domain.space, size, rules.narrowed(size, forbidden, required)), causes

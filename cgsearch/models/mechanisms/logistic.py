@@ -74,10 +74,7 @@ def _information(features: Array, contrasts: Array, chances: Array, totals: Arra
     information = np.zeros((len(contrasts) * width,) * 2)
     blocks = information.reshape(len(contrasts), width, len(contrasts), width)
     for a, contrast in enumerate(contrasts):
-        covariances = (((contrast * contrasts[: a + 1]) @ chances - means[a] * means[: a + 1]) * totals).astype(
-            np.float32
-        )
-        blocks[a, :, : a + 1] = (features @ (covariances[:, None] * features).reshape(-1, len(totals)).T).reshape(
-            width, -1, width
-        )
+        covariances = ((contrast * contrasts[: a + 1]) @ chances - means[a] * means[: a + 1]) * totals
+        weighted = (covariances.astype(np.float32)[:, None] * features).reshape(-1, len(totals))
+        blocks[a, :, : a + 1] = (features @ weighted.T).reshape(width, -1, width)
     return information + np.diag(1e-5 * information.diagonal())  # rounding must not make it indefinite

@@ -12,7 +12,8 @@ from cgsearch.models.mechanisms.normals import NARROW, Normals
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import Stored
 
-BINS, MARGIN = 160, 3.5  # and how many at each end lie past the errors
+BINS = 160
+MARGIN = 3.5  # the bins at each end that lie past the errors
 BANDWIDTHS = np.array([1.0, 1.6, 2.5, 4.0, 6.3, 10.0])  # in bins
 SHRUNK = 0.8  # the share of a free parameter's Occam factor that a smoothed one pays
 FEWEST_ROWS = 20  # for a kernel density
@@ -36,9 +37,10 @@ class Noise:
         scaled = (errors - self.centre) / self.width
         if self.table is None:
             return scaled
-        (low, high), last, warped = self.span, len(self.table) - 1, np.arcsinh(scaled)
+        low, high = self.span
+        warped = np.arcsinh(scaled)
         inside = np.minimum(np.maximum(warped, low), high)
-        places = (inside - low) * ((last - 1e-9) / (high - low))
+        places = (inside - low) * ((len(self.table) - 1 - 1e-9) / (high - low))
         below = places.astype(np.intp)
         return self.table[below] + (self.table[1:] - self.table[:-1])[below] * (places - below) + 2 * (warped - inside)
 
@@ -88,7 +90,9 @@ def fit_noise(errors: Array, bounds: Array, shaped: bool = True) -> FittedNoise:
     noise, normals = density.noise, Normals.between(density.noise(bounds))
     if (nats := normals.log_likelihood - density.cost) < best.nats:
         return best
-    errors, (low, high) = noise.inverse(normals.means) if normals.wide else errors, noise.span
+    if normals.wide:
+        errors = noise.inverse(normals.means)
+    low, high = noise.span
     bins = (np.arcsinh((errors - noise.centre) / noise.width) - low) * (BINS / (high - low))
     slopes = density.slopes[bins.astype(np.intp).clip(0, BINS - 1)]
     return FittedNoise(nats, noise, normals, errors, slopes - slopes.mean(), density.information * normals.sharpness)

@@ -2,30 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import log
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 
 from cgsearch.graphs.structure import Family
 from cgsearch.models.functions import Sum
 from cgsearch.models.mechanisms.base import Fitted, at_levels
-from cgsearch.models.mechanisms.groups import Carry, Design, design_of
-from cgsearch.models.mechanisms.noise import FittedNoise, Noise, fit_noise
+from cgsearch.models.mechanisms.groups import design_of
+from cgsearch.models.mechanisms.noise import Noise, fit_noise
 from cgsearch.models.mechanisms.normals import Normals
-from cgsearch.models.mechanisms.spreads import FittedSpread, Spread, fit_spread
+from cgsearch.models.mechanisms.spreads import Spread
 from cgsearch.models.mechanisms.tilts import Tilt, fit_tilt
-from cgsearch.models.mechanisms.warps import Target, Warp, targets
+from cgsearch.models.mechanisms.trials import best_trial
+from cgsearch.models.mechanisms.warps import Warp, targets
 from cgsearch.models.regressors.base import Predictor
-from cgsearch.models.regressors.ridge import TUNING
-from cgsearch.models.regressors.solving import Solution, Solver
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import stored_as
 
-WORTH_A_STEP = 3.0  # nats
-MOST_STEPS = 4
-ROUGHNESS = 3.0  # nats a parent, for each factor e by which the errors' shape beats a Gaussian's information
 CURVED = 12.0  # nats
 
 
@@ -62,58 +57,25 @@ class Numeric:
         return mean, self.spread(rows, mean) if self.spread else 1.0
 
 
-class _Mean(NamedTuple):
-    """A fit of f."""
-
-    fitted: Array
-    cost: float
-    solution: Solution | None = None
-    """None for a regressor without features, whose fit is final."""
-
-
-class _Trial(NamedTuple):
-    nats: float
-    target: Target
-    solver: Solver
-    mean: _Mean
-    spread: FittedSpread | None
-    noise: FittedNoise
-    slopes: Array
-    """Of each row's log-likelihood in f."""
-    information: float
-    """Their mean square."""
-
-
 def fit_numbers(work: Workspace, family: Family) -> Fitted:
-    """The best warp by least squares, and then Fisher scoring under the errors' own shape, size and cells."""
+    """The best trial, with a tilt for each categorical parent where that pays."""
     table, design = work.table, design_of(work, family.node)
     work.cache.counts["fits"] += bool(family.parents)
     options = targets(work, family.node)
-    if not (family.parents and all(table.levels[parent] for parent in family.parents)):
-        options = tuple(option._replace(nats=option.nats - option.freedom) for option in options)
-    best = _first_trial(work, design, family, options[0])
-    for target in options[1:]:
-        if target.alone is None or target.alone + _hope(target, best.mean.fitted) > best.nats:
-            best = max(best, _first_trial(work, design, family, target), key=lambda trial: trial.nats)
-    for _ in range(MOST_STEPS if family.parents else 0):
-        if not (step := _step(work, design, best)) or step.nats <= best.nats:
-            break
-        best, gain = step, step.nats - best.nats
-        if gain < WORTH_A_STEP:
-            break
-
+    best = best_trial(work, design, family, options)
     nats, normals, tilts = best.nats, best.noise.normals, list[Tilt]()
     for parent in design.varying(family.parents):
         levels = len(table.levels[parent])
         if levels and (found := fit_tilt(parent, table.column(parent)[design.rows], levels, normals)):
-            nats += found[1].log_likelihood - normals.log_likelihood - found[2]
-            tilts, normals = [*tilts, found[0]], found[1]
-
-    target, solution = next(option for option in options if option.warp is best.target.warp), best.mean.solution
+            tilt, tilted, cost = found
+            nats += tilted.log_likelihood - normals.log_likelihood - cost
+            tilts.append(tilt)
+            normals = tilted
+    target = next(option for option in options if option.warp is best.target.warp)  # with any random effects left in
+    solution = best.mean.solution
     mean = solution.function if solution else Predictor(work, family.parents, design.rows, target.values)
-    mechanism = Numeric(
-        family.node, target.warp, mean, best.spread and best.spread.spread, best.noise.noise, tuple(tilts)
-    )
+    spread = best.spread and best.spread.spread
+    mechanism = Numeric(family.node, target.warp, mean, spread, best.noise.noise, tuple(tilts))
     shared, ridges = normals.means, None
     if design.groupings:  # a new row comes from a new group, so its error holds the random effects too
         fitted = solution.unwhitened(design.rows) if solution else best.mean.fitted
@@ -124,76 +86,3 @@ def fit_numbers(work: Workspace, family: Family) -> Fitted:
     curved = not solution or solution.bend > CURVED
     scores = at_levels(table, family.node, normals.means, shared)
     return Fitted(nats, mechanism, normals.bounds.astype(np.float32), normals.sharpness, scores, curved, ridges)
-
-
-def _hope(target: Target, fitted: Array) -> float:
-    """Half as much again as a target gains from another warp's fit, which tells whether its own is worth making."""
-    centred = fitted - fitted.mean()
-    share = (centred @ target.values) ** 2 / ((centred @ centred) * (target.values @ target.values) + 1e-9)
-    return -1.5 * len(fitted) / 2 * log(max(1 - share, 1e-9))
-
-
-def _first_trial(work: Workspace, design: Design, family: Family, target: Target) -> _Trial:
-    solver = Solver(work, family.parents, design.rows)
-    if not design.groupings:
-        return _judged(work, design, target, solver, _regress(solver, target.values))
-    carry, errors = Carry.fit(design.directions(), target.values), target.values
-    if not work.regressor.has_features(work):
-        mean = _regress(solver, target.values)
-        errors = target.values - mean.fitted
-        carry = Carry.fit(design.directions(design.shapes(work, family.parents)), errors)
-        values = carry(errors - errors.mean()) + mean.fitted
-    else:
-        for _ in range(2 * bool(family.parents)):  # f and the random effects in turn
-            errors = target.values - solver._replace(whiten=carry).solve(carry(target.values)).unwhitened(design.rows)
-            carry = Carry.fit(design.directions(design.shapes(work, family.parents)), errors)
-        solver, values = solver._replace(whiten=carry), carry(target.values)
-        mean = _regress(solver, values)
-    bounds = values + (target.bounds - target.values) / carry.deviations
-    return _judged(
-        work, design, target._replace(values=values, bounds=bounds, nats=target.nats - carry.cost), solver, mean
-    )
-
-
-def _regress(solver: Solver, values: Array) -> _Mean:
-    work = solver.work
-    if work.regressor.has_features(work) or not solver.parents:
-        solution = solver.solve(values)
-        return _Mean(solution.fitted, solution.ridge.cost, solution)
-    errors, cost = Predictor(work, solver.parents, solver.rows, values).fit()
-    return _Mean(values - errors, cost)
-
-
-def _judged(work: Workspace, design: Design, target: Target, solver: Solver, mean: _Mean) -> _Trial:
-    """The errors of a fit of f, with a spread if that pays.
-
-    Where the rows say more about f than the fit assumed, as at a sharp edge, each parameter's Occam factor grows.
-    The likelihood is then also too rough for a few steps to find its top, and a false parent gives another try.
-    """
-    errors, bounds = target.values - mean.fitted, target.bounds - mean.fitted
-
-    def trial(spread: FittedSpread | None) -> _Trial:
-        size = spread.values if spread else 1.0
-        noise = fit_noise(errors / size, bounds / size, shaped=target.alone is None)
-        slopes = noise.slopes / size
-        information, cost = noise.information * (float(np.mean(spread.values**-2)) if spread else 1) + 1e-12, mean.cost
-        if solution := mean.solution:
-            cost = max(cost + solution.ridge.parameters / 2 * log(information / solution.information), 0)
-        cost += len(solver.parents) * (TUNING + ROUGHNESS * max(log(noise.information * noise.errors.var() + 1e-9), 0))
-        nats = noise.nats + target.nats - cost - (spread.cost if spread else 0)
-        return _Trial(nats, target, solver, mean, spread, noise, slopes, information)
-
-    plain = trial(None)
-    spread = fit_spread(work, design, solver.parents, plain.noise.errors, mean.fitted) if solver.parents else None
-    return max(plain, trial(spread), key=lambda trial: trial.nats) if spread else plain
-
-
-def _step(work: Workspace, design: Design, trial: _Trial) -> _Trial | None:
-    """f fitted again to f + slope / precision; None unless that promises enough."""
-    start, noise = trial.mean.solution, trial.noise
-    if not start or start.promise(trial.slopes, trial.information) < WORTH_A_STEP:
-        return None
-    precision = np.maximum(noise.normals.information, 0.02)
-    precision *= noise.information / precision.mean() / (trial.spread.values**2 if trial.spread else 1)
-    solution = trial.solver.solve(start.fitted + trial.slopes / precision, precision, start)
-    return _judged(work, design, trial.target, trial.solver, _Mean(solution.fitted, solution.ridge.cost, solution))

@@ -60,9 +60,11 @@ def fit_in_regimes(
 
     Each shift that the user did not name costs the log of the number of pairs of a regime and a column.
     """
-    table, wide, (node, parents) = work.table, _with_indicators(work), family
+    table, wide = work.table, _with_indicators(work)
+    node, parents = family
     known = tuple(code for code, target in regime.nudged if target == node)
-    rows, count = np.arange(table.rows)[table.rows_of(node)], len(table.levels[regime.node])
+    rows = np.arange(table.rows)[table.rows_of(node)]
+    count = len(table.levels[regime.node])
     prices = np.full(count, log(table.size * count))
     prices[[code for code, _ in regime.cut + regime.nudged]] += UNINTENDED
     prices[list(known)] = 0

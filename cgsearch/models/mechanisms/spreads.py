@@ -40,21 +40,22 @@ class FittedSpread(NamedTuple):
 
 def fit_spread(work: Workspace, design: Design, parents: Nodes, errors: Array, fitted: Array) -> FittedSpread | None:
     """A smooth fit to log|e|; None where one size serves all rows."""
-    parents, rows, size = design.varying(parents), design.rows, _log_size(errors)
+    parents, rows = design.varying(parents), design.rows
+    size = _log_size(errors)
     if design.groupings:  # or a parent might learn each group's size by heart
         size = Carry.fit(design.directions(), size)(size)
     total, single = float(size @ size), size.astype(np.float32)
     hints = [np.square(coarse_basis(work, parent)[:, rows] @ single).sum() for parent in parents]
-    parts = [
-        basis(work, parent).first(FUNCTIONS) for parent, hint in zip(parents, hints, strict=True) if hint > HINT * total
-    ]
+    hinted = [parent for parent, hint in zip(parents, hints, strict=True) if hint > HINT * total]
+    parts = [basis(work, parent).first(FUNCTIONS) for parent in hinted]
     if not parts:
         return None
     blocks = [part.values[:, rows] for part in parts]
     if len(parents) > 1 and fitted.std() > STRONG and not design.groupings:
         blocks.append(_waves(fitted))
     features, sizes = np.concatenate(blocks, dtype=np.float32), list(map(len, blocks))
-    features -= (means := features.mean(axis=1, keepdims=True))
+    means = features.mean(axis=1, keepdims=True)
+    features -= means
     ridge = fit_ridge(features, size, sizes, updates=2)
     logs = ridge.weights @ features
     if len(size) / 2 * log(total / np.square(size - logs).sum()) - ridge.cost < LEAST_EVIDENCE:

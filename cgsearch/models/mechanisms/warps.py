@@ -118,7 +118,8 @@ def targets(work: Workspace, node: int) -> tuple[Target, ...]:
     if len(distinct) < 3:
         return tuple(found)
     if distinct[0] >= 0 and np.mean(found[0].values ** 3) > SKEWED:
-        logs = np.log(np.maximum(column, floor := float(distinct[0] or distinct[1] / 4)))
+        floor = float(distinct[0] or distinct[1] / 4)
+        logs = np.log(np.maximum(column, floor))
         found.append(target(taming(logs).standardising(logs), floor / 2 if distinct[0] else floor))
     rivals = found.copy()
     if len(common):
@@ -128,15 +129,12 @@ def targets(work: Workspace, node: int) -> tuple[Target, ...]:
         cost = parameter_cost(max(len(knots) - 4, 0), len(column))
         rivals.append(target(Ramp(edges[knots], ndtri(shares[knots])), cost=cost))
     fits = [fit_noise(rival.values, rival.bounds) for rival in rivals]
-    alone, place = max(
-        (round(rival.nats + fit.nats, 6), -place) for place, (rival, fit) in enumerate(zip(rivals, fits, strict=True))
-    )
-    best, noise = rivals[-place], fits[-place].noise
+    evidence = [round(rival.nats + fit.nats, 6) for rival, fit in zip(rivals, fits, strict=True)]
+    alone = max(evidence)
+    place = evidence.index(alone)
+    best, noise, ordinal = rivals[place], fits[place].noise, place == len(found)
     if noise.table is None:
-        return tuple(found) if -place < len(found) else (*found, best)
+        return (*found, best) if ordinal else tuple(found)
     free = target(Ramp(best.warp.ramp.inverse(noise.inverse(noise.table)), noise.table), best.warp.floor)
-    return *found, free._replace(
-        nats=alone - fit_noise(free.values, free.bounds, shaped=False).nats,
-        alone=alone,
-        freedom=FREEDOM * (-place < len(found)),
-    )
+    nats = alone - fit_noise(free.values, free.bounds, shaped=False).nats
+    return *found, free._replace(nats=nats, alone=alone, freedom=0.0 if ordinal else FREEDOM)
