@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Family, Move, Nodes, Structure
-from cgsearch.models.hidden import Latent, fit_latent
+from cgsearch.models.latent.fitting import Latent, fit_latent
 from cgsearch.models.regressors.basis import coarse_basis
 from cgsearch.models.workspace import Workspace
 from cgsearch.scores import screening

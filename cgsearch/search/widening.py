@@ -10,7 +10,7 @@ from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.rules import Block
 from cgsearch.graphs.structure import FORWARD, LINK, Move
-from cgsearch.models.hidden import fit_latent
+from cgsearch.models.latent.fitting import fit_latent
 from cgsearch.models.workspace import Workspace
 from cgsearch.search.proposals import Proposal
 from cgsearch.support.arrays import Array

@@ -1,0 +1,1 @@
+"""A hidden cause as a latent variable behind the errors of several columns."""
