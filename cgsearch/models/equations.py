@@ -9,8 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from cgsearch.graphs.structure import Nodes, Pair, Structure, reach
-from cgsearch.models.dependence import Dependence, Linked
+from cgsearch.models.dependence import Dependence
 from cgsearch.models.joint import Shifted, jointly_fitted
+from cgsearch.models.links import Linked
 from cgsearch.models.mechanisms import Mechanism, fit_mechanism
 from cgsearch.models.mechanisms.categories import Categorical
 from cgsearch.models.mechanisms.normals import FAR, Normals

@@ -41,7 +41,8 @@ class Bumps:
     """Of the bumps' centres."""
 
     def position(self, rows: Array) -> Array:
-        (a, b, c, middle, width), line = self.bend, self.line(rows[:, self.node])
+        a, b, c, middle, width = self.bend
+        line = self.line(rows[:, self.node])
         return (a * line + b * np.arcsinh((line - middle) / width) + c)[None]
 
     def at(self, position: Array) -> Array:

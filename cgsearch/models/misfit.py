@@ -21,10 +21,8 @@ def misfit(work: Workspace, family: Family) -> float:
     For each parent, n Σ corr(φⱼ, ψₖ)² is χ², where φ are polynomials of the noise's chance and ψ the parent's coarse
     basis. Half of its excess over chance estimates n times their mutual information.
     """
-    rows, chances = (
-        work.table.rows_of(family.node),
-        ndtr(Normals(fit_mechanism(work, family).bounds.astype(float)).draws()),
-    )
+    rows = work.table.rows_of(family.node)
+    chances = ndtr(Normals(fit_mechanism(work, family).bounds.astype(float)).draws())
     shapes = standardise(legvander(2 * chances - 1, SHAPES)[:, 1:]).astype(np.float32)
     statistics = (
         np.square(coarse_basis(work, parent)[:, rows] @ shapes).sum() / len(shapes) for parent in family.parents

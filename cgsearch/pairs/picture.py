@@ -56,7 +56,8 @@ def draw(verdict: "Verdict", extension: str) -> bytes:
 
 
 def _draw_direction(above: Axes, below: Axes, work: Workspace, family: Family, colour: str) -> None:
-    table, (effect, [cause]) = work.table, family
+    table = work.table
+    effect, [cause] = family
     mechanism = fit_mechanism(work, family).mechanism
     errors, inputs, outputs = mechanism.noise(table.values).draws(), table.column(cause), table.column(effect)
     across, up = _jittered(inputs, table.levels[cause], 0), _jittered(outputs, table.levels[effect], 1)

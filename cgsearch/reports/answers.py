@@ -75,7 +75,8 @@ class Effect(Entry):
     __repr__ = __str__
 
     def _paragraphs(self) -> Iterator[str]:
-        x, y, (start, end) = self.treatment, self.outcome, map(shown, self.values)
+        x, y = self.treatment, self.outcome
+        start, end = map(shown, self.values)
         if self.method == "none":
             yield f"The effect of {x} on {y} cannot be told: a hidden cause moves both, and no column gets round it."
             yield f"It would take a measure of that cause, an experiment, or a cause of {x} that acts on nothing else."

@@ -90,7 +90,8 @@ def figures(edges: list[Edge]) -> dict[str, list[str]]:
 
 def key(edges: list[Edge]) -> dict[str, str]:
     """What the words and signs in a table of these edges mean."""
-    readings, grounds = {edge.reading for edge in edges}, {edge.grounds for edge in edges if edge.reading == "cause"}
+    readings = {edge.reading for edge in edges}
+    grounds = {edge.grounds for edge in edges if edge.reading == "cause"}
     terms: dict[str, str] = {reading: meaning for reading, meaning in MEANINGS.items() if reading in readings}
     terms |= {f"by {ground}": meaning for ground, meaning in GROUNDS.items() if ground in grounds}
     terms |= {f"-{lag}->": LAG for lag in sorted({edge.lag for edge in edges} - {0})[-1:]}

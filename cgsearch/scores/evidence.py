@@ -8,8 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from cgsearch.graphs.structure import Family, Nodes, Pair, Structure
-from cgsearch.models import dependence
-from cgsearch.models.dependence import Linked
+from cgsearch.models.links import Linked, link_evidence
 from cgsearch.models.mechanisms import fit_mechanism
 from cgsearch.models.misfit import misfit
 from cgsearch.models.regressors.ridge import TUNING
@@ -59,7 +58,7 @@ class Evidence(Score):
         prices = (
             self.prices(work, a)[b] + flag_price(work, families[a], families[b]) for a, b in component.component.links
         )
-        return dependence.evidence(work, component) - fsum(prices)
+        return link_evidence(work, component) - fsum(prices)
 
     def prices(self, work: Workspace, node: int) -> Array:
         """Of an edge to each other node: the penalty, raised until all that it pays reaches the least gain."""

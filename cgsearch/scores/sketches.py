@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from cgsearch.graphs.structure import Family, Nodes
-from cgsearch.models.mechanisms.categories import PRIOR_ROWS, cases_of
+from cgsearch.models.mechanisms.categories import cases_of
+from cgsearch.models.mechanisms.chances import PRIOR_ROWS
 from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, coarse_basis
 from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace, cached
@@ -65,11 +66,13 @@ def _cells(work: Workspace) -> tuple[Array, Array]:
 
 def _by_lines(work: Workspace, family: Family) -> Array:
     """A slope gains -n/2 log(1 - r²), for r the partial correlation, and costs what BIC and its prior variance do."""
-    (node, parents), rows = family, work.table.rows
+    node, parents = family
+    rows = work.table.rows
     given, lines = list(parents), _correlations(work)
     inverse = np.linalg.inv(lines[given][:, given])
     slopes = inverse @ lines[given]
-    cross, left = lines[node] - lines[node, given] @ slopes, lines.diagonal() - (lines[given] * slopes).sum(axis=0)
+    cross = lines[node] - lines[node, given] @ slopes
+    left = lines.diagonal() - (lines[given] * slopes).sum(axis=0)
     cost = (log(rows) + TUNING) / 2
     gains = -rows / 2 * np.log(np.maximum(1 - cross**2 / (left[node] * np.maximum(left, 1e-9)), 1e-9)) - cost
     gains[given] = cost - rows / 2 * np.log1p(slopes[:, node] ** 2 / (inverse.diagonal() * left[node]))

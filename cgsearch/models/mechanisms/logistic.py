@@ -57,7 +57,8 @@ def fit_logistic(blocks: Sequence[Array], sizes: Sequence[int], counts: Array) -
                 break
             for moved in (weights + 0.5**halvings * step for halvings in range(10)):
                 if (trial := evaluate(moved))[0] - likelihood > ridge @ (moved**2 - weights**2) / 2:
-                    weights, (likelihood, chances) = moved, trial
+                    weights = moved
+                    likelihood, chances = trial
                     break
             information = _information(features, contrasts, chances, totals)
         if remaining:

@@ -50,7 +50,8 @@ def surface(work: Workspace, parents: Nodes, rank: int) -> Features:
     ties = np.diag(np.linspace(1e-6, 0, count))  # between pivots, which rounding would else decide
     root, order, kept, _ = dpstrf(source.at(centres) + ties, tol=1e-5, lower=1)
     source = replace(source, centres=centres[:, order[:kept] - 1])
-    whitener, bumps = np.tril(dtrtri(root[:kept, :kept], lower=1)[0]).astype(np.float32), source.at(points, np.float32)
+    whitener = np.tril(dtrtri(root[:kept, :kept], lower=1)[0]).astype(np.float32)
+    bumps = source.at(points, np.float32)
     bumps -= (means := bumps.mean(axis=1, keepdims=True))
     sizes = tuple(filter(None, (kept // 3, kept - kept // 3)))
     return Features(

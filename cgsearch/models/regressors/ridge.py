@@ -48,7 +48,8 @@ def fit_ridge(
     if total == 0 or not len(features):
         ones = np.ones(len(features))
         return Ridge(0 * ones, 0.0, np.diag(ones), ones, variance or total / rows or 1.0, 0.0)
-    gram, cross = (features @ features.T).astype(float), (features @ target.astype(features.dtype)).astype(float)
+    gram = (features @ features.T).astype(float)
+    cross = (features @ target.astype(features.dtype)).astype(float)
     diagonal = gram.reshape(-1)[:: len(gram) + 1]
     energy = diagonal * (1 + 100 * np.finfo(features.dtype).eps.item())  # rounding must not make A indefinite
     group = np.arange(len(sizes)).repeat(sizes)

@@ -101,7 +101,8 @@ class Solver(NamedTuple):
             return Solution(
                 ridge.weights @ features + np.float64(level), parts, features, ridge, level, 1 / ridge.variance
             )
-        ones, weights = np.ones(len(target), np.float32), np.ones(len(target)) if precision is None else precision
+        ones = np.ones(len(target), np.float32)
+        weights = np.ones(len(target)) if precision is None else precision
         if self.whiten:
             ones = self.whiten(ones)
         shares, roots = weights * ones / (weights @ (ones * ones)), np.sqrt(weights).astype(np.float32)

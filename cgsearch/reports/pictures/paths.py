@@ -73,7 +73,8 @@ def _curve(route: list[Point]) -> Path:
     down = 1j if last.imag > first.imag else -1j
     path = [first]
     for start, end in pairwise(route):
-        leave, arrive = start + down * BOX_HEIGHT / 3 * (start != first), end - down * BOX_HEIGHT / 3 * (end != last)
+        leave = start + down * BOX_HEIGHT / 3 * (start != first)
+        arrive = end - down * BOX_HEIGHT / 3 * (end != last)
         if leave != start:
             path += line(path[-1], leave)[1:]
         drop, drift = (arrive - leave).imag * 0.42j, (arrive - leave).real * 0.12

@@ -64,7 +64,8 @@ class Repair(Climb):
         """The most that other parents for a node might win back."""
         if prospects is None:
             return inf
-        adjacent, optimism = self.graph.adjacent(node), OPTIMISM if self.kick[0].marks else 1  # few removals come close
+        adjacent = self.graph.adjacent(node)
+        optimism = OPTIMISM if self.kick[0].marks else 1  # few removals come close
         added = [hope for other, hope in prospects if other not in adjacent][:PARENTS_TRIED]
         dropped = [hope for other, hope in prospects if other in self.graph.parents[node] and hope > 0]
         return sum(dropped) + optimism * sum(added)

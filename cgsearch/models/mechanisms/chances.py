@@ -1,0 +1,105 @@
+"""The chances of a column's categories given its parents, by a table of counts or by a logistic regression."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from cgsearch.graphs.structure import Nodes
+from cgsearch.models.functions import Sum
+from cgsearch.models.mechanisms.groups import Design
+from cgsearch.models.mechanisms.logistic import fit_logistic
+from cgsearch.models.regressors.basis import Features, basis, weighted_sum
+from cgsearch.models.regressors.interactions import interacting, surface
+from cgsearch.models.regressors.ridge import TUNING
+from cgsearch.models.workspace import Workspace
+from cgsearch.support.arrays import Array, joint_codes
+from cgsearch.support.storing import Stored
+
+MOST_CLASSES = 12  # in a regression, rarer categories share their weights
+WEIGHTS_PER_PARENT = 48  # of its curve, and of a surface, shared among the classes
+PRIOR_ROWS = 6.0  # shared among all the cells of a table
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """Log chances for each combination of some categories that was seen, and last for all others."""
+
+    nodes: Nodes
+    combinations: Stored
+    logits: Stored
+
+    def __call__(self, rows: Array) -> Array:
+        if not self.nodes:
+            return self.logits[:, :1].repeat(len(rows), axis=1)
+        codes = joint_codes(np.vstack([self.combinations, rows[:, self.nodes]]).T)
+        places = np.full(codes.max() + 1, -1)
+        places[codes[: len(self.combinations)]] = np.arange(len(self.combinations))
+        return self.logits[:, places[codes[len(self.combinations) :]]]
+
+
+class Chances(NamedTuple):
+    """A table or a regression, fitted."""
+
+    nats: float
+    logits: Sum | Lookup
+    chances: Array
+    """Categories by cases."""
+
+
+class Cases(NamedTuple):
+    """The rows that count. Where all parents are categories, rows with the same ones make one case."""
+
+    firsts: Array
+    """For each case, one row of the table."""
+    counts: Array
+    """Categories by cases."""
+
+
+def fit_table(work: Workspace, parents: Nodes, cases: Cases) -> Chances:
+    """BDeu (Heckerman, Geiger and Chickering 1995), which gives Markov-equivalent graphs one score:
+
+    Σ log Γ(Kα) - log Γ(Kα + n) + Σ log Γ(α + count) - log Γ(α),    over the cases and their K categories.
+    """
+    counts, sizes = cases.counts, cases.counts.sum(axis=0)
+    prior = PRIOR_ROWS / len(counts) / prod(float(len(work.table.levels[parent])) for parent in parents)
+    nats = (gammaln(prior + counts[counts > 0]) - gammaln(prior)).sum()
+    nats += (gammaln(len(counts) * prior) - gammaln(len(counts) * prior + sizes)).sum()
+    shares = (counts.sum(axis=1, keepdims=True) + 0.5) / (sizes.sum() + len(counts) / 2)
+    chances = (counts + shares) / (sizes + 1)  # α is far too small to predict with, where the cells are many
+    combinations = work.table.values[cases.firsts][:, parents]
+    return Chances(float(nats), Lookup(parents, combinations, np.log(np.hstack([chances, shares]))), chances)
+
+
+def fit_regression(
+    work: Workspace,
+    design: Design,
+    parents: Nodes,
+    cases: Cases,
+    interactions: bool,
+    running: list[Array] | None = None,
+) -> Chances:
+    """On each parent's line and curve, and on a surface where they interact, whatever the regressor."""
+    totals = cases.counts.sum(axis=1) + 1e-3
+    classes = np.minimum((-totals).argsort(kind="stable").argsort(), MOST_CLASSES - 1)
+    merging = classes == np.arange(classes.max() + 1)[:, None]
+    counts, within = merging @ cases.counts.astype(float), totals / (merging @ totals)[classes]
+    most = WEIGHTS_PER_PARENT // len(counts)
+
+    def fit(parts: list[Features]) -> Chances:
+        blocks = [*(part.values[:, cases.firsts] for part in parts), *(running or [])]
+        sizes = [*(size for part in parts for size in part.sizes), *map(len, running or [])]
+        nats, weights, chances = fit_logistic(blocks, sizes, counts)
+        logits = weighted_sum(parts, weights[classes, 1:], weights[classes, 0] + np.log(within))
+        tuning = TUNING * sum(len(part.sizes) for part in parts[: len(parents)])
+        return Chances(nats - tuning + float(totals @ np.log(within)), logits, chances[classes] * within[:, None])
+
+    parts = [basis(work, node) if work.table.levels[node] else basis(work, node).first(most) for node in parents]
+    best = fit(parts)
+    if interactions and len(parents) > 1:
+        left = (counts - merging @ best.chances)[1:]
+        if joined := {node for errors in left for node in interacting(work, parents, errors, design.rows)}:
+            return max(best, fit([*parts, surface(work, tuple(sorted(joined)), most)]), key=lambda model: model.nats)
+    return best
