@@ -98,6 +98,8 @@ def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[
         return []
     used = {*table.inputs, *(node for cause in plan.hidden for node in (cause.node, *cause.proposal.nodes))}
     used.update(node for node, labels in enumerate(table.levels) if len(labels) > 2)  # which lie on no one scale
+    tied = {name for group in plan.prepared.determined for name in group}  # one would give the others away
+    used.update(node for node, name in enumerate(table.names) if name in tied)
     among = tuple(node for node in range(table.size) if node not in used and isinstance(table.rows_of(node), slice))
     with suppress(TimeIsUp, KeyboardInterrupt):
         sample = on_sample(engine)

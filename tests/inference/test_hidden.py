@@ -106,3 +106,8 @@ def test_an_edge_through_a_hidden_cause_has_one_probability(space):
     result = cgsearch.learn(data.assign(sign=cause + np.random.default_rng(1).normal(size=400) > 0), space=space)
     listed = result.edges.merge(result.probabilities, "left", ["source", "target", "kind", "lag"])
     assert result.hidden and listed.probability_x.tolist() == listed.probability_y.tolist()
+
+
+def test_a_copy_of_a_column_gives_no_arrows_into_it():
+    data, _ = factor(np.random.default_rng(4), 400, "abcd")
+    assert not causes(cgsearch.learn(data.assign(copy=2 * data.a)))
