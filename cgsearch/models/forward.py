@@ -32,10 +32,12 @@ class Dynamics:
         if table.timeline is None:
             return None
         late = table.values[table.timeline.steps.argsort(kind="stable")[-WARM_UP:]]
-        start = tuple(np.quantile(late, 0.5, axis=0, method="lower").tolist())
+        start = np.quantile(late, 0.5, axis=0, method="lower")
+        if table.regime:
+            start[table.regime.node] = 0  # a model answers for the control
         low, lower, upper, high = np.quantile(table.values, [0, 0.25, 0.75, 1], axis=0)
         limits = np.array([low - 2 * (upper - lower), high + 2 * (upper - lower)])
-        return cls(table.names, table.timed, start, int(table.timeline.steps.max()), limits)
+        return cls(table.names, table.timed, tuple(start.tolist()), int(table.timeline.steps.max()), limits)
 
     def sample(self, equations: Equations, count: int, rng: Generator, do: Setting, runs: int = 1) -> Array:
         """Steps by runs by nodes, after the table's last step. The seasons go on, and the trend stays put."""

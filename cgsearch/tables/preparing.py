@@ -109,7 +109,7 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     table, keys = _assemble(nodes, keys)
     regimes = keys.pop(conditions.name) if conditions else np.empty(0)
     if series:
-        table, group_notices = series.grouped(table, keys, insisted)
+        table, group_notices = series.grouped(table, keys, insisted, options.regime)
     else:
         table = with_stand_ins(table, keys.values())
         table, group_notices = group_rows(table, keys, declared=options.groups is not None, keep=insisted)
@@ -118,6 +118,8 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     if not table.size:
         raise too_small(table.rows, 0, " ".join(group_notices))
     determined = find_relations(seen_part(table))
+    if series:
+        determined = series.relations(table, determined)
     blank_notices, doubts = describe_blanks(table)
     doubts |= {column.name: column.doubt for column in read if column.doubt}
     notices += blank_notices + group_notices + _describe(read, determined)

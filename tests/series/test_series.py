@@ -248,3 +248,19 @@ def test_blanks_in_a_series_feign_no_edge(blanks, seed):
 def test_a_clock_and_weights_are_refused_together():
     with pytest.raises(cgsearch.UserError, match="cannot stand for the cases in 'n'"):
         prepare(noise().assign(step=STEPS, n=1 + STEPS % 2), time="step", weights="n")
+
+
+@pytest.mark.parametrize("clock", [dated, pd.DataFrame])
+def test_a_change_of_regime_is_a_shift_and_the_model_answers_for_the_control(clock):
+    frame = delays(seed=1).assign(policy=np.repeat(["control", "new"], [400, 200]))
+    frame["z"] += 5 * (frame.policy == "new")
+    result = cgsearch.learn(clock(frame), regime="policy", lags=2)
+    assert result.shifts == [("new", "z")]
+    assert result.model.sample(300).z.mean() == pytest.approx(frame.z[:400].mean(), abs=1)
+
+
+def test_a_running_total_is_tied_to_its_terms():
+    frame = delays()
+    result = cgsearch.learn(dated(frame.assign(total=frame.x.cumsum())))
+    assert any("exact relation" in notice and "[total, x]" in notice for notice in result.notices)
+    assert not result.edges.query("lag == 0 and decided").size

@@ -8,14 +8,16 @@ from numpy.polynomial.legendre import legvander
 
 from cgsearch.errors import UserError
 from cgsearch.support.arrays import Array
+from cgsearch.tables.blanks.stand_ins import seen_part
 from cgsearch.tables.columns.column import Column
 from cgsearch.tables.groups.finding import group_rows
 from cgsearch.tables.groups.traits import would_mislead
 from cgsearch.tables.limits import FEWEST_ROWS
 from cgsearch.tables.options import TableOptions
+from cgsearch.tables.relations.finding import find_relations
 from cgsearch.tables.series.arranging import Arrangement, by_clock, by_order
 from cgsearch.tables.series.clocks import NO_CLOCK, Clock
-from cgsearch.tables.series.inputs import Input, Timeline, name_inputs
+from cgsearch.tables.series.inputs import Input, Timeline, name_inputs, with_inputs
 from cgsearch.tables.series.memory import find_memory, ranks_of
 from cgsearch.tables.series.neighbours import follows_neighbours, sort_keys
 from cgsearch.tables.table import Table
@@ -40,15 +42,26 @@ class Series:
         """The timeline as labels, which follow the rows when those are shuffled."""
         return dict(zip(KEYS, self.timeline, strict=True))
 
-    def grouped(self, table: Table, keys: Mapping[str, Array], keep: Collection[str]) -> tuple[Table, list[str]]:
+    def grouped(
+        self, table: Table, keys: Mapping[str, Array], keep: Collection[str], regime: str | None
+    ) -> tuple[Table, list[str]]:
         """The series of a panel are groups too, if their levels differ. The last value seen stands in for a blank."""
         timeline, blank = Timeline(*(keys[name] for name in KEYS)), np.isnan(table.values)
         table = replace(table, values=timeline.carried(table.values), timeline=timeline, filled=blank)
-        differ = self.labels and would_mislead(timeline.series, (), (), table)
+        # What sets the regimes apart is for their shifts to explain.
+        differ = {*self.labels} - {regime} and would_mislead(timeline.series, (), (), table)
         labels = {listed(self.labels): timeline.series} if differ else {}
         table, notices = group_rows(table, labels, declared=True, keep=keep)
         blank = np.asarray(table.filled) & [not table.grouping_of(node) for node in range(table.size)]  # a trait stays
         return replace(table, filled=blank if blank.any() else None), [self.notice, *notices]
+
+    def relations(self, table: Table, at_one_time: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        """With the groups of columns that are tied through the step before, as a running total is to its terms."""
+        last = {each.name: each for each in self.inputs if each.lags == (1,)}
+        found = find_relations(seen_part(with_inputs(table, [*last.values()])))
+        groups = {frozenset(str(last[name].column) if name in last else name for name in group) for group in found}
+        groups |= set(map(frozenset, at_one_time))
+        return sorted(tuple(sorted(own)) for own in groups if len(own) > 1 and not any(own < other for other in groups))
 
 
 def find_series(
@@ -65,10 +78,13 @@ def find_series(
     timed = (by_clock(clock._replace(values=clock.values[rows]), keys, options) for clock in clocks)
     found = sorted(filter(None, timed), key=lambda arranged: (len(arranged.labels), not arranged.steps.even))
     arranged = found[0] if found else by_order(columns, keys, labels, rows, options)
-    return _as_series(arranged, columns, options) if arranged else None
+    regimes = np.zeros(len(rows)) if options.regime is None else keys[options.regime]
+    return _as_series(arranged, columns, regimes, options) if arranged else None
 
 
-def _as_series(arranged: Arrangement, columns: Sequence[Column], options: TableOptions) -> Series | None:
+def _as_series(
+    arranged: Arrangement, columns: Sequence[Column], regimes: Array, options: TableOptions
+) -> Series | None:
     clock, labels, series, steps = arranged
     order = np.lexsort([steps.counts, series])
     order = order[steps.counts[order] >= 0]
@@ -85,7 +101,8 @@ def _as_series(arranged: Arrangement, columns: Sequence[Column], options: TableO
         return None
     if not (options.time or options.lags is not None or _is_series(arranged, moving, order, later)):
         return None
-    memory = find_memory(np.column_stack([carried[c.name] for c in moving]), timeline, steps.seasons)
+    shifts = regimes[order, None] == np.unique(regimes)[1:]  # a step from one regime to the next is no trend
+    memory = find_memory(np.column_stack([carried[c.name] for c in moving]), timeline, steps.seasons, shifts)
     longest = max((lag for _, lag, _ in memory.lagged), default=0) if options.lags is None else options.lags
     usual = min(longest, USUAL_LAGS) if options.lags is None else longest
     lagged = [
