@@ -42,9 +42,11 @@ methods:
   - name: TOPIC
     command: [../.peers/topic/bin/python, peers/run_topic.py, topic]
     depends: [peers/harness.py, peers/topic.txt]
+    skip: &blanks [NHEFS, penguins]  # it takes no blanks
   - name: BOSS
     command: [../.peers/andrey/bin/python, peers/run_andrey.py, boss]
     depends: [peers/harness.py, peers/andrey.txt]
+    skip: *blanks
 
 seeds: [1000]
 metrics: [forward_share, decided_forward_share, decided_forward]

@@ -134,7 +134,7 @@ def ordered():
     table = (counts["forward_arrows"] + " of " + counts["tiered_arrows"]).unstack("method")
     table = table.reindex(index=frame["data"].unique(), columns=frame["method"].unique())
     table.insert(0, f"{US}, decided", (counts["decided_forward"] + " of " + counts["decided_tiered"])[US])
-    return markdown(table.fillna("failed"))
+    return markdown(table)
 
 
 def reliable():
