@@ -264,3 +264,10 @@ def test_a_running_total_is_tied_to_its_terms():
     result = cgsearch.learn(dated(frame.assign(total=frame.x.cumsum())))
     assert any("exact relation" in notice and "[total, x]" in notice for notice in result.notices)
     assert not result.edges.query("lag == 0 and decided").size
+
+
+@pytest.mark.parametrize("step", [0, 4])
+def test_a_step_between_regimes_is_told_from_a_trend(step):
+    frame = noise(400, "ab").assign(policy=np.repeat(["control", "new"], [250, 150]))
+    frame["a"] += np.arange(400) / 50 + step * (frame.policy == "new")
+    assert cgsearch.learn(dated(frame), regime="policy").shifts == [("new", "a")] * bool(step)

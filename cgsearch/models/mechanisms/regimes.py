@@ -70,20 +70,26 @@ def fit_in_regimes(
     prices[list(known)] = 0
     codes = table.column(regime.node)[rows].astype(np.intp)
     lines = [coarse_basis(wide, parent)[0, rows] for parent in parents]
-    fits, shifts = dict[Nodes, Fitted](), known
-    while shifts not in fits and len(fits) <= MOST_ROUNDS:
-        fitted = fit(wide, Family(node, (*parents, *(table.size + code for code in shifts))))
-        noise = Normals(fitted.bounds.astype(float)).means
-        if shifts:
-            mechanism = InRegimes(fitted.mechanism, (node, *parents), regime.node, table.size, shifts)
-            moved = np.isin(codes, shifts)
-            if moved.any():
-                as_control = table.values[rows[moved]]
-                as_control[:, regime.node] = 0
-                noise[moved] = mechanism.noise(as_control).means
-            fitted = fitted._replace(mechanism=mechanism, shifts=shifts)
-        fits[shifts] = fitted._replace(nats=fitted.nats - prices[list(shifts)].sum())
-        shifts = _strays(noise, lines, codes, known, prices)
+    fits, starts = dict[Nodes, Fitted](), [known]
+    if clocks := {table.names.index(each.name) for each in table.timed if each.column is None}.intersection(parents):
+        # A trend bends to follow a step, and leaves no noise that strays.
+        timeless = Family(node, tuple(parent for parent in parents if parent not in clocks))
+        starts.append(fit_in_regimes(work, timeless, regime, fit).shifts)
+    for shifts in starts:
+        most = len(fits) + MOST_ROUNDS + 1
+        while shifts not in fits and len(fits) < most:
+            fitted = fit(wide, Family(node, (*parents, *(table.size + code for code in shifts))))
+            noise = Normals(fitted.bounds.astype(float)).means
+            if shifts:
+                mechanism = InRegimes(fitted.mechanism, (node, *parents), regime.node, table.size, shifts)
+                moved = np.isin(codes, shifts)
+                if moved.any():
+                    as_control = table.values[rows[moved]]
+                    as_control[:, regime.node] = 0
+                    noise[moved] = mechanism.noise(as_control).means
+                fitted = fitted._replace(mechanism=mechanism, shifts=shifts)
+            fits[shifts] = fitted._replace(nats=fitted.nats - prices[list(shifts)].sum())
+            shifts = _strays(noise, lines, codes, known, prices)
     return max(fits.values(), key=lambda fitted: fitted.nats)
 
 
