@@ -11,6 +11,7 @@ from cgsearch import Family, Regressor, Table, UserError, Workspace
 from cgsearch.models.regressors import tukey
 from cgsearch.models.regressors.gp import GaussianProcess
 from cgsearch.models.regressors.linear import Linear
+from cgsearch.models.regressors.ridge import fit_ridge
 from cgsearch.registry import resolve
 from cgsearch.support.arrays import standardise
 
@@ -135,3 +136,9 @@ def test_mistakes_are_named(regressor, message):
 def test_the_exact_gp_refuses_a_long_table():
     with pytest.raises(UserError, match=r"3,000 rows.*sparse-gp"):
         cgsearch.learn(rng.normal(size=(3001, 2)), regressor="gp")
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_features_that_a_huge_target_does_not_follow_get_no_weight():
+    fit = fit_ridge(np.array([[1.0, -1, 1, -1]]), 1e9 * np.array([1.0, 1, -1, -1]), [1])
+    assert fit.weights == 0 and np.isfinite(fit.cost)
