@@ -17,8 +17,6 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 from cgsearch.tables.table import Rows, Table
 
-MOST_WEIGHTS = 100  # of a regression that is tried beside a table, on three parents or more
-
 
 @dataclass(frozen=True, eq=False)
 class Categorical:
@@ -53,13 +51,9 @@ def fit_categories(work: Workspace, family: Family) -> Fitted:
     cells = codes * len(firsts) + places
     cases = Cases(firsts, np.bincount(cells, minlength=levels * len(firsts)).reshape(levels, -1))
 
-    models = [fit_table(work, parents, cases)] if tabular else []
-    features = 1 + sum(len(table.levels[parent]) - 1 for parent in parents)
-    if not tabular or (len(parents) > 2 and features * (levels - 1) <= MOST_WEIGHTS):
-        models.append(fit_regression(work, design, parents, cases, interactions=not tabular))
-    best = own = max(models, key=lambda model: model.nats)
+    best = own = fit_table(work, parents, cases) if tabular else fit_regression(work, design, parents, cases)
     if running := [f for grouping in design.groupings for f in running_surprises(grouping, cases.counts, best.chances)]:
-        own = fit_regression(work, design, parents, cases, interactions=True, running=running)
+        own = fit_regression(work, design, parents, cases, running)
 
     # Rows of one case and category have the same noise.
     same = ((cases.counts.ravel() > 0).cumsum() - 1)[cells]

@@ -78,7 +78,6 @@ def fit_regression(
     design: Design,
     parents: Nodes,
     cases: Cases,
-    interactions: bool,
     running: list[Array] | None = None,
 ) -> Chances:
     """On each parent's line and curve, and on a surface where they interact, whatever the regressor."""
@@ -98,7 +97,7 @@ def fit_regression(
 
     parts = [basis(work, node) if work.table.levels[node] else basis(work, node).first(most) for node in parents]
     best = fit(parts)
-    if interactions and len(parents) > 1:
+    if len(parents) > 1:
         left = (counts - merging @ best.chances)[1:]
         if joined := {node for errors in left for node in interacting(work, parents, errors, design.rows)}:
             return max(best, fit([*parts, surface(work, tuple(sorted(joined)), most)]), key=lambda model: model.nats)

@@ -34,6 +34,7 @@ def fit_ridge(
     updates: int = 4,
     known: Array | None = None,
     variance: float | None = None,
+    gram: Array | None = None,
 ) -> Ridge:
     """Regress a centred target y on centred features Φ, one a row, in consecutive groups of the given sizes.
 
@@ -42,13 +43,14 @@ def fit_ridge(
         -n/2 log(q) - ½ log|A| + ½ Σ log λ,    A = ΦΦᵀ + diag(λ),    w = A⁻¹Φy,    q = yᵀy - wᵀΦy.
 
     Each group's λ follows MacKay's update λ ← γ σ² / |w|², where γ = Σ (1 - λ A⁻¹ᵢᵢ) counts its parameters. The
-    updates start from `known` for the first features, as when a fit is extended. σ² may be given as `variance`.
+    updates start from `known` for the first features, as when a fit is extended. σ² may be given as `variance`,
+    and ΦΦᵀ as `gram`.
     """
     rows, total = len(target), float(target @ target)
     if total == 0 or not len(features):
         ones = np.ones(len(features))
         return Ridge(0 * ones, 0.0, np.diag(ones), ones, variance or total / rows or 1.0, 0.0)
-    gram = (features @ features.T).astype(float)
+    gram = (features @ features.T if gram is None else gram).astype(float)
     cross = (features @ target.astype(features.dtype)).astype(float)
     diagonal = gram.reshape(-1)[:: len(gram) + 1]
     energy = diagonal * (1 + 100 * np.finfo(features.dtype).eps.item())  # rounding must not make A indefinite

@@ -25,6 +25,8 @@ class Solution(NamedTuple):
     level: float
     information: float
     """The mean precision that the fit took a row to have."""
+    gram: Array | None = None
+    """Of the features, where the rows weighed the same."""
 
     @property
     def function(self) -> Sum:
@@ -94,13 +96,17 @@ class Solver(NamedTuple):
     def _fit(self, parts: list[Features], target: Array, precision: Array | None, start: Solution | None) -> Solution:
         features = self._features(parts, len(target), start)
         sizes, updates = [size for part in parts for size in part.sizes], 2 if start else 4
-        known = start and start.ridge.ridges / (1 if precision is None else start.ridge.variance)
-        if precision is None and self.rows is ALL_ROWS and not self.whiten:  # the features are centred already
+        even = precision is None or not np.ptp(precision)
+        if even and self.rows is ALL_ROWS and not self.whiten:  # the features are centred already
+            variance = None if precision is None else 1 / float(precision[0])
+            known = start and start.ridge.ridges * (variance / start.ridge.variance if variance else 1)
+            gram = start.gram if start and start.features is features else None
+            gram = features @ features.T if gram is None else gram
             level = float(target.sum()) / len(target)
-            ridge = fit_ridge(features, target - level, sizes, updates, known)
-            return Solution(
-                ridge.weights @ features + np.float64(level), parts, features, ridge, level, 1 / ridge.variance
-            )
+            ridge = fit_ridge(features, target - level, sizes, updates, known, variance, gram)
+            fitted = ridge.weights @ features + np.float64(level)
+            return Solution(fitted, parts, features, ridge, level, 1 / ridge.variance, gram)
+        known = start and start.ridge.ridges / (1 if precision is None else start.ridge.variance)
         ones = np.ones(len(target), np.float32)
         weights = np.ones(len(target)) if precision is None else precision
         if self.whiten:
