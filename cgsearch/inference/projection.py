@@ -1,6 +1,6 @@
 """Hidden causes in a result. The search has them as nodes, and the result's graph as links among their columns."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
@@ -13,11 +13,11 @@ from cgsearch.search.widening import HiddenCause
 Joined = TypeVar("Joined", bound=BareEdge)
 
 
-def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str]) -> Record:
-    """The record on the table's own columns."""
+def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str], doubts: Mapping[str, str]) -> Record:
+    """The record on the table's own columns. `doubts` are the reasons why nothing at a column can be decided."""
     if not causes:
         return record
-    hidden = {names[cause.node]: _describe(record, cause, names) for cause in causes}
+    hidden = {names[cause.node]: _describe(record, cause, names, doubts) for cause in causes}
     links = [link for cause in hidden.values() for link in _links(cause, record)]
     below = _columns_below(hidden)
 
@@ -48,12 +48,13 @@ def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str])
     return record.model_copy(update=update)
 
 
-def _describe(record: Record, cause: HiddenCause, names: Sequence[str]) -> Hidden:
+def _describe(record: Record, cause: HiddenCause, names: Sequence[str], doubts: Mapping[str, str]) -> Hidden:
     name = names[cause.node]
     own = [names[node] for node in cause.proposal.nodes]
-    chance = float(expit(cause.proposal.log_odds))
+    doubt = next((doubts[column] for column in own if column in doubts), "")
+    chance = min(float(expit(cause.proposal.log_odds)), 0.5 if doubt else 1.0)
     verdict = {"supplied": False, "decided": chance >= DECIDED, "probability": chance, "grounds": ""}
-    verdict["reason"] = "" if chance >= DECIDED else "edges among its columns fit nearly as well"
+    verdict["reason"] = "" if chance >= DECIDED else doubt or "edges among its columns fit nearly as well"
     edges = [e for e in record.edges if e.target == name or (e.source == name and e.target in record.column_types)]
     edges = [edge.model_copy(update=verdict) if edge.target in own else edge for edge in edges]
     reached = {edge.target for edge in edges}

@@ -56,7 +56,7 @@ def search(plan: Plan, settings: Settings, deadline: float) -> Result:
             checkpoint=settings.checkpoint,
         )
     record = record.model_copy(update={"name": plan.name})
-    return Result(project(record, plan.hidden, plan.problem.table.names), model)
+    return Result(project(record, plan.hidden, plan.problem.table.names, plan.prepared.doubts), model)
 
 
 @contextmanager

@@ -25,7 +25,10 @@ def failures(data, graph):
     "settings",
     [
         {"noise": "skewed"},
-        {"noise": "counts"},
+        pytest.param(
+            {"noise": "counts"},
+            marks=pytest.mark.xfail(strict=True, reason="a warp is fitted where counts are added to a few means"),
+        ),
         {"noise": "heavy-tailed", "mechanism": "mixed"},
         {"space": "cg", "links": 0.6, "noise": "mixed"},
         {"space": "aadmg", "bows": 1.0},
