@@ -116,3 +116,9 @@ def test_published_simulations(public_data, name, most):
         found, known = cgsearch.learn(folder / f"data{number}.csv").graph, labelled(folder / f"truth{number}.csv")
         distances.append(compare(found, cgsearch.Graph(found.nodes, known, ()))["shd"])
     assert np.mean(distances) <= most
+
+
+def test_a_sharp_edge_in_the_errors_turns_no_arrow():
+    for seed in range(7, 13):
+        data, truth = cgsearch.simulate(seed=seed, arrows=1.5, mechanism="linear", noise="skewed")
+        assert not {(effect, cause) for cause, effect in cgsearch.learn(data).graph.directed} & set(truth.directed)

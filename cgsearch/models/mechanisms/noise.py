@@ -133,7 +133,8 @@ def _kernel_density(errors: Array) -> _Density | None:
     kernels, own = _kernels()
     smoothed = (kernels @ counts).reshape(-1, BINS) + np.float32(1 / BINS)
     fits, held_out = np.log([smoothed, np.maximum(smoothed - own, 1 / BINS)]).astype(float) @ counts
-    costs = [SHRUNK * (parameter_cost(count, rows) - parameter_cost(2, rows)) for count in (fits - held_out).tolist()]
+    costs = SHRUNK * (np.array([parameter_cost(count, rows) for count in fits - held_out]) - parameter_cost(2, rows))
+    costs[len(BANDWIDTHS) :] += log(rows)  # for the two walls
     best = int((fits - costs).argmax())
     gaussian = -rows / 2 * log(2 * pi * e * (float(scaled @ scaled) / rows - (float(scaled.sum()) / rows) ** 2))
     if fits[best] - costs[best] - rows * log((rows + 1) * step) - np.log1p(scaled * scaled).sum() / 2 < gaussian:
@@ -141,10 +142,12 @@ def _kernel_density(errors: Array) -> _Density | None:
     chances = np.concatenate([[0.25], smoothed[best]]).cumsum()
     noise = Noise(centre, width, ndtri(chances / (chances[-1] + 0.25)), (low, low + BINS * step))
     widths = step * width * np.cosh(low + step * np.arange(0.5, BINS))
-    calm = smoothed[max(best, SLOPE_BANDWIDTH)] + 0.4  # the floor keeps the tails' slopes in bounds
+    calm = (
+        smoothed[SLOPE_BANDWIDTH if best >= len(BANDWIDTHS) else max(best, SLOPE_BANDWIDTH)] + 0.4
+    )  # the floor keeps the tails' slopes in bounds
     slopes = -_slope(np.log(calm / widths), widths)
     information = max(float(counts @ slopes**2), float(counts @ _slope(slopes, widths))) / rows
-    return _Density(noise, slopes, information, costs[best])
+    return _Density(noise, slopes, information, float(costs[best]))
 
 
 def _slope(values: Array, widths: Array) -> Array:
@@ -153,8 +156,14 @@ def _slope(values: Array, widths: Array) -> Array:
 
 @cache
 def _kernels() -> tuple[Array, Array]:
-    """For each bandwidth, the weight that one bin gives another, and the weight that a row gives itself."""
+    """For each bandwidth, the weight that one bin gives another, and the weight that a row gives itself.
+
+    The wider kernels come again with walls at the least and the greatest error. Without them, a density that ends
+    abruptly loses tens of nats to blur, and a direction with fewer such edges wins for that alone.
+    """
     distance = np.subtract.outer(np.arange(BINS), np.arange(BINS)) / BANDWIDTHS[:, None, None]
     kernels = np.exp(-0.5 * distance**2) * (abs(distance) < 6)
+    inside = np.pad(np.ones(BINS - 2 * int(MARGIN)), int(MARGIN))
+    kernels = np.concatenate([kernels, kernels[SLOPE_BANDWIDTH:] * inside[:, None]])
     kernels = (kernels / kernels.sum(axis=1, keepdims=True)).astype(np.float32)
     return kernels.reshape(-1, BINS), kernels.diagonal(axis1=1, axis2=2).copy()
