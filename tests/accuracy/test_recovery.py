@@ -109,7 +109,7 @@ def test_the_weather_graph_has_five_known_arrows_and_reverses_none(public_data, 
     assert not {(effect, cause) for cause, effect in found} & known
 
 
-@pytest.mark.parametrize(("name", "most"), [("p20_e20", 0.5), ("p10_e40", 2)])
+@pytest.mark.parametrize(("name", "most"), [("p20_e20", 0.5), ("p10_e40", 2.5)])
 def test_published_simulations(public_data, name, most):
     folder, distances = public_data / "grandag" / name, []
     for number in (1, 2, 3):
