@@ -125,7 +125,7 @@ def _is_series(arranged: Arrangement, columns: Sequence[Column], order: Array, l
         return not any(np.isnan(c.values).any() for c in columns) or any(find_memory(values, timeline, seasons))
     # The order may be that of a column, such as an age. Then it says nothing that this column does not.
     keys = sort_keys(values, later)
-    given = legvander(2 * ranks_of(values)[:, keys] - 1, 8)[..., 1:].reshape(len(order), 8 * keys.sum())
+    given = legvander(2 * ranks_of(values[:, keys]) - 1, 8)[..., 1:].reshape(len(order), 8 * keys.sum())
     if keys.all() or not (arranged.clock or follows_neighbours(values[:, ~keys], timeline, given)):
         return False
     return any(find_memory(values[:, ~keys], timeline, seasons, given))

@@ -31,9 +31,11 @@ class Memory(NamedTuple):
 
 def ranks_of(values: Array) -> Array:
     """Each column's mid-ranks, between 0 and 1."""
-    ordered = np.sort(values, axis=0).T
-    places = [a.searchsorted(b) + a.searchsorted(b, "right") for a, b in zip(ordered, values.T, strict=True)]
-    return np.transpose(places) / (2 * len(values))
+    ranks = np.empty(values.T.shape)
+    for own, column in zip(ranks, values.T, strict=True):
+        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        own[:] = (2 * counts.cumsum() - counts)[places]
+    return ranks.T / (2 * len(values))
 
 
 def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], given: Array | None = None) -> Memory:
