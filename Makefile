@@ -74,7 +74,7 @@ bench-speed: .venv/.installed .peers/topic/.installed
 	$(MAKE) tables
 
 bench-features: .venv/.installed
-	$(BIN)/python experiments/features.py --limit 20
+	$(BIN)/python experiments/features.py --limit 8
 	$(MAKE) tables
 
 tables: .venv/.installed
