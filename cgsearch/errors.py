@@ -1,7 +1,8 @@
 """The error that names a user's mistake."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 from cgsearch.wording import listed
@@ -15,6 +16,15 @@ class UserError(ValueError):
 
 class Unsupported(UserError, NotImplementedError):
     """A part lacks an optional method that the user's choices call for."""
+
+
+@contextmanager
+def explaining(failure: str) -> Iterator[None]:
+    """Turn a refusal by the operating system into a UserError: this text, and then the system's reason."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{failure}: {error.strerror}.") from error
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UserError:

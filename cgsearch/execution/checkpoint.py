@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from cgsearch.errors import UserError
+from cgsearch.errors import UserError, explaining
 from cgsearch.execution.base import Executor, Problem
 from cgsearch.execution.fingerprint import digest, fingerprint
 from cgsearch.support.files import FilePath
@@ -36,13 +36,11 @@ class Journal:
         self._answers: dict[str, Any] = {}
         ours = fingerprint(problem, settings)
         self._seal = digest(_as_text(ours).encode()).encode()
-        try:
+        with explaining(f"Cannot keep a checkpoint in {folder}"):
             self.folder.mkdir(parents=True, exist_ok=True)
             self._claim(ours)
             self._file = (self.folder / ANSWERS).open("a+b", buffering=0)
             self._load()
-        except OSError as error:
-            raise UserError(f"Cannot keep a checkpoint in {folder}: {error.strerror}.") from None
 
     def through(
         self, topic: Hashable, questions: Sequence[Any], compute: Callable[[list[Any]], Iterable[Any]]
@@ -68,10 +66,8 @@ class Journal:
 
     def _write(self, key: str, answer: Any) -> None:
         entry = json.dumps([key, answer], separators=(",", ":"), default=lambda array: array.tolist())
-        try:
+        with explaining(f"Cannot write to the checkpoint in {self.folder}"):
             self._file.write(self._line(entry.encode()) + b"\n")
-        except OSError as error:
-            raise UserError(f"Cannot write to the checkpoint in {self.folder}: {error.strerror}.") from None
 
     def _load(self) -> None:
         """A line that is torn or altered fails its check, so its answer is computed again."""

@@ -28,6 +28,15 @@ def standardise(values: Array, ddof: int = 0) -> Array:
     return centred / np.where(spread > 0, spread, 1.0)
 
 
+def ranks_of(values: Array) -> Array:
+    """Each column's mid-ranks, between 0 and 1."""
+    ranks = np.empty(values.T.shape)
+    for own, column in zip(ranks, values.T, strict=True):
+        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        own[:] = (2 * counts.cumsum() - counts)[places]
+    return ranks.T / (2 * len(values))
+
+
 def normal_scores(values: Array) -> Array:
     """z = Φ⁻¹(rank / (n + 1)) of a vector, at unit variance. Tied values take their ranks in no set order."""
     scores = np.empty(len(values))

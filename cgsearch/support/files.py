@@ -5,7 +5,7 @@ import logging
 from os import PathLike
 from pathlib import Path
 
-from cgsearch.errors import UserError
+from cgsearch.errors import UserError, explaining
 
 FilePath = str | PathLike[str]
 
@@ -18,12 +18,9 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # we report a
 def read_bytes(path: FilePath, limit: int) -> bytes:
     """All that a file or pipe holds, unless that is over `limit` bytes."""
     file = Path(path).expanduser()
-    try:
-        with file.open("rb") as stream:
-            size = file.stat().st_size
-            content = stream.read(size or limit + 1) if size <= limit else b""
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    with explaining(f"Cannot read {path}"), file.open("rb") as stream:
+        size = file.stat().st_size
+        content = stream.read(size or limit + 1) if size <= limit else b""
     if max(size, len(content)) > limit:
         raise UserError(f"{path} is larger than the limit of {limit >> 20:,} MiB.")
     return content

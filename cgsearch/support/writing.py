@@ -2,13 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from secrets import token_hex
 from tempfile import TemporaryFile
 
-from cgsearch.errors import UserError
+from cgsearch.errors import UserError, explaining
 from cgsearch.support.files import FilePath
 
 
@@ -17,7 +16,7 @@ def check_writable(path: FilePath, inputs: Iterable[FilePath | None] = ()) -> No
     file = _destination(path)
     if _identity(file) in {_identity(source) for source in inputs if source} - {None}:
         raise UserError(f"Cannot write {path}: it is an input of this run. Choose another name.")
-    with _explained(path):
+    with explaining(f"Cannot write {path}"):
         TemporaryFile(dir=file.parent).close()
 
 
@@ -35,7 +34,7 @@ def write_atomically(path: FilePath, content: bytes) -> None:
     """Write a draft beside the file and rename it, so that a crash leaves the old file or the new one, whole."""
     file = _destination(path)
     draft = file.with_name(f".{token_hex(8)}.tmp")
-    with _explained(path):
+    with explaining(f"Cannot write {path}"):
         try:
             with draft.open("xb") as stream:
                 if file.exists():
@@ -50,7 +49,7 @@ def write_atomically(path: FilePath, content: bytes) -> None:
 
 def _destination(path: FilePath) -> Path:
     """The file that a path leads to, if it may be written."""
-    with _explained(path):
+    with explaining(f"Cannot write {path}"):
         file = Path(os.path.realpath(Path(path).expanduser()))
         if not file.parent.is_dir():
             raise UserError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
@@ -68,11 +67,3 @@ def _identity(path: FilePath) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_dev, status.st_ino
-
-
-@contextmanager
-def _explained(path: FilePath) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error

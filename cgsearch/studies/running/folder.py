@@ -8,8 +8,6 @@ index.html            tables and plots
 
 import json
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -17,7 +15,7 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from cgsearch.errors import UserError
+from cgsearch.errors import UserError, explaining
 from cgsearch.execution.local import cores
 from cgsearch.graphs.named import Graph
 from cgsearch.reports.frames import inert
@@ -40,14 +38,15 @@ class Folder:
 
     def open(self, experiment: Experiment) -> None:
         """Make the folder if need be, and describe the experiment in it. Another's files are never overwritten."""
-        with _writing_to(self.path):
+        with explaining(f"Cannot write to {self.path}"):
             self._check_owner()
             self.path.mkdir(parents=True, exist_ok=True)
         self.write("experiment.json", json.dumps(_describe(experiment), indent=1, default=str))
 
     def check_room(self) -> None:
         """Refuse before any run is made if it could not be kept."""
-        with _writing_to(runs := self.path / "runs"):
+        runs = self.path / "runs"
+        with explaining(f"Cannot write to {runs}"):
             runs.mkdir(exist_ok=True)
             TemporaryFile(dir=runs).close()
 
@@ -59,7 +58,7 @@ class Folder:
 
     def keep(self, run: Run, outcome: Outcome) -> None:
         home = Path("runs", run.identity)
-        with _writing_to(self.path / home):
+        with explaining(f"Cannot write to {self.path / home}"):
             (self.path / home).mkdir(parents=True, exist_ok=True)
             for name in "run.json", "log.txt":  # those of an earlier try
                 (self.path / home / name).unlink(missing_ok=True)
@@ -91,14 +90,6 @@ class Folder:
             raise UserError(
                 f"{self.path} has format {version}, and this cgsearch writes {FORMAT}. Choose another folder."
             )
-
-
-@contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
 def _describe(experiment: Experiment) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from glob import escape
 from pathlib import Path
 from typing import Any
 
-from cgsearch.errors import UserError, unknown
+from cgsearch.errors import UserError, explaining, unknown
 from cgsearch.graphs.named import Graph
 from cgsearch.studies import datasets
 from cgsearch.support.lists import read_list
@@ -49,11 +49,8 @@ def existing(path: Path) -> Path:
 
 
 def file_digest(path: Path) -> str:
-    try:
-        with existing(path).open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    with explaining(f"Cannot read {path}"), existing(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
 
 
 def digest(*values: Any) -> str:

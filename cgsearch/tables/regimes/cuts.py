@@ -5,7 +5,7 @@ from math import log
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from cgsearch.support.arrays import DEGREE, Array, standardise
+from cgsearch.support.arrays import DEGREE, Array, ranks_of, standardise
 from cgsearch.tables.limits import FEWEST_ROWS
 from cgsearch.tables.table import Table
 
@@ -47,6 +47,5 @@ def _dependences(rows: Array, node: int) -> Array:
 
 def _polynomials(rows: Array) -> Array:
     """Legendre's, of each column's ranks, standardised: columns by rows by degrees."""
-    from scipy.stats import rankdata
-
-    return standardise(legvander(2 * rankdata(rows, axis=0) / (len(rows) + 1) - 1, DEGREE)[..., 1:]).transpose(1, 0, 2)
+    places = (2 * ranks_of(rows) - 1) * len(rows) / (len(rows) + 1)
+    return standardise(legvander(places, DEGREE)[..., 1:]).transpose(1, 0, 2)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from cgsearch.errors import UserError
-from cgsearch.support.arrays import Array
+from cgsearch.support.arrays import Array, ranks_of
 from cgsearch.tables.blanks.stand_ins import seen_part
 from cgsearch.tables.columns.column import Column
 from cgsearch.tables.groups.finding import group_rows
@@ -18,7 +18,7 @@ from cgsearch.tables.relations.finding import find_relations
 from cgsearch.tables.series.arranging import Arrangement, by_clock, by_order
 from cgsearch.tables.series.clocks import NO_CLOCK, Clock
 from cgsearch.tables.series.inputs import Input, Timeline, name_inputs, with_inputs
-from cgsearch.tables.series.memory import find_memory, ranks_of
+from cgsearch.tables.series.memory import find_memory
 from cgsearch.tables.series.neighbours import follows_neighbours, sort_keys
 from cgsearch.tables.table import Table
 from cgsearch.wording import counted, listed

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from cgsearch.support.arrays import Array, standardise
+from cgsearch.support.arrays import Array, ranks_of, standardise
 from cgsearch.support.ramps import tame
 from cgsearch.tables.grouping import Grouping
 from cgsearch.tables.series.inputs import Timeline
@@ -27,15 +27,6 @@ class Memory(NamedTuple):
     """The columns and lags that help to predict some column, and whether by their change."""
     periods: tuple[float, ...]
     """The seasons that do, in steps. Infinity stands for a trend."""
-
-
-def ranks_of(values: Array) -> Array:
-    """Each column's mid-ranks, between 0 and 1."""
-    ranks = np.empty(values.T.shape)
-    for own, column in zip(ranks, values.T, strict=True):
-        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
-        own[:] = (2 * counts.cumsum() - counts)[places]
-    return ranks.T / (2 * len(values))
 
 
 def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], given: Array | None = None) -> Memory:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cgsearch.support.arrays import Array
+from cgsearch.support.arrays import Array, ranks_of
 from cgsearch.tables.series.inputs import Timeline
-from cgsearch.tables.series.memory import ranks_of
 
 SORTED = 0.85  # the share of steps in which a column does not fall, or does not rise
 FAR = 4  # steps
