@@ -11,7 +11,7 @@ from cgsearch.errors import UserError
 from cgsearch.execution.base import Executor, Problem, Worker, WorkError
 from cgsearch.execution.checkpoint import Journal, Journalled
 from cgsearch.execution.jobs import spread_over_processes
-from cgsearch.execution.local import LocalExecutor
+from cgsearch.execution.local import LocalPool
 from cgsearch.support.files import FilePath
 
 __all__ = ["Executor", "Problem", "WorkError", "open_executor", "ray_session", "spread"]
@@ -32,7 +32,7 @@ def open_executor(
     """An executor for one search.
 
     Args:
-        workers: How many threads, or Ray actors. By default, one for each core.
+        workers: How many processes, or Ray actors. By default, one for each core.
         ray: "local" for a private Ray, or the address of a cluster.
         checkpoint: A folder that keeps the answers, so that the same search can resume.
         settings: What defines the search besides the problem (space, strategy, knowledge). A checkpoint made with
@@ -44,14 +44,14 @@ def open_executor(
         # The last bits of a BLAS sum depend on the number of threads, so it is one everywhere.
         stack.enter_context(threadpool_limits(1))
         journal = stack.enter_context(closing(Journal(checkpoint, problem, settings or {}))) if checkpoint else None
-        executor: Executor
-        if ray is None:
-            executor = stack.enter_context(closing(LocalExecutor(worker or Worker(problem), workers)))
-        else:
+        executor: Executor = (worker := worker or Worker(problem))
+        if ray is not None:
             stack.enter_context(ray_session(ray, workers))
-            from cgsearch.execution.cluster.executor import RayExecutor
+            from cgsearch.execution.cluster.actors import RayPool
 
-            executor = stack.enter_context(closing(RayExecutor(problem, workers)))
+            executor = stack.enter_context(closing(RayPool(worker, workers, needs=[(settings or {}).get("space")])))
+        elif workers != 1:
+            executor = stack.enter_context(closing(LocalPool(worker, workers)))
         yield Journalled(executor, journal) if journal else executor
 
 

@@ -1,14 +1,14 @@
 """What an executor is, and the worker that every executor runs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from cgsearch.errors import UserError
-from cgsearch.graphs.structure import Family, Structure
+from cgsearch.graphs.structure import Family, Move, Structure
 from cgsearch.models.regressors.base import Regressor
 from cgsearch.models.workspace import DEFAULT_BUDGET, Cache, Workspace
 from cgsearch.scores.base import Score
@@ -17,6 +17,19 @@ from cgsearch.tables.table import Table
 
 MOST_FAMILIES_NAMED = 10
 LARGEST_REUSED = 31 * 2**20  # bytes
+
+
+Method = str | Callable[["Worker", int, Any], Any]
+"""The name of a method of the score; or a task, which is a larger piece of a search and is given the worker."""
+
+
+class Told(NamedTuple):
+    """An answer that rests on a fit, and so is cheaper to pass on than to compute again."""
+
+    method: str
+    rows: int
+    question: Any
+    answer: Any
 
 
 class WorkError(RuntimeError):
@@ -47,9 +60,11 @@ class Problem:
 
 
 def families_in(question: Any) -> list[Family]:
-    """The families inside a term or graph, however deep."""
+    """The families inside a term or graph, however deep. A move stands for its ends."""
     if isinstance(question, Family):
         return [question]
+    if isinstance(question, Move):
+        return [Family(question.a, ()), Family(question.b, ())]
     if isinstance(question, Structure):
         return list(map(question.family, range(question.size)))
     return [family for part in question for family in families_in(part)] if isinstance(question, tuple) else []
@@ -61,6 +76,11 @@ class Worker:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.cache = Cache(problem.cache_bytes)
+        self.news: list[Told] | None = None
+        """What it has not yet told the other workers, if there may be any."""
+        self.notes: dict[Any, Any] = {}
+        """What tasks keep from one to the next."""
+        self._heard: dict[tuple[Method, int, Any], Any] = {}
         self._workspaces: dict[int, Workspace] = {}
         # Once it has freed a block this large, glibc reuses smaller ones. Else each fit pays to map its arrays anew.
         np.empty(LARGEST_REUSED, np.uint8)
@@ -68,25 +88,41 @@ class Worker:
     def workspace(self, rows: int) -> Workspace:
         """The workspace of the table's first rows."""
         if rows not in self._workspaces:
-            self._workspaces.setdefault(rows, self.new_workspace(rows))
+            # Sums round by the layout in memory, which pickling can change. So every worker lays its rows out alike.
+            table = self.problem.table.take(slice(rows))
+            table = replace(table, values=read_only(table.values))
+            self._workspaces[rows] = Workspace(table, self.problem.regressor, self.problem.seed, self.cache)
         return self._workspaces[rows]
 
-    def new_workspace(self, rows: int) -> Workspace:
-        # Sums round by the layout in memory, which pickling can change. So every worker lays its rows out alike.
-        table = self.problem.table.take(slice(rows))
-        table = replace(table, values=read_only(table.values))
-        return Workspace(table, self.problem.regressor, self.problem.seed, self.cache)
-
-    def answer(self, method: str, rows: int, question: Any) -> Any:
+    def answer(self, method: Method, rows: int, question: Any) -> Any:
+        if not isinstance(method, str):
+            return method(self, rows, question)
+        if (answer := self.heard(method, rows, question)) is not None:
+            return answer
+        fits = self.cache.counts["fits"]
         try:
-            return getattr(self.problem.score, method)(self.workspace(rows), question)
+            answer = getattr(self.problem.score, method)(self.workspace(rows), question)
         except UserError as error:
             raise UserError(f"{error} This came up at {self.problem.describe(question)}.") from error
         except Exception as error:
             raise WorkError(f"Could not score {self.problem.describe(question)}: {error!r}") from error
+        if self.news is not None and (self.cache.counts["fits"] > fits or isinstance(question, Family)):
+            self.news.append(Told(method, rows, question, answer))
+        return answer
 
-    def run(self, method: str, rows: int, questions: Sequence[Any]) -> list[Any]:
-        return [self.answer(method, rows, question) for question in questions]
+    def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
+        return (self.answer(method, rows, question) for question in questions)
+
+    def hear(self, news: Iterable[Told]) -> None:
+        self._heard.update((told[:3], told.answer) for told in news)
+
+    def heard(self, method: Method, rows: int, question: Any) -> Any:
+        """Another worker's answer, or None."""
+        return self._heard.get((method, rows, question)) if self._heard else None
+
+    def take_news(self) -> list[Told]:
+        news, self.news = self.news or [], []
+        return news
 
     def counts(self) -> Counter[str]:
         return self.cache.counts.copy()
@@ -95,8 +131,8 @@ class Worker:
 class Executor(Protocol):
     """Knows where work runs. Answers are plain numbers and lists, and never depend on where they were computed."""
 
-    def run(self, method: str, rows: int, questions: Sequence[Any]) -> Iterable[Any]:
-        """`score.method(workspace of the first rows, question)` for each question, in order.
+    def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterable[Any]:
+        """`Worker.answer` for each question, in order.
 
         The answers may come lazily, so that a caller who runs out of time can drop the rest of a long batch.
         """

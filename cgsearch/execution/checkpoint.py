@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from cgsearch.errors import UserError, explaining
-from cgsearch.execution.base import Executor, Problem
+from cgsearch.execution.base import Executor, Method, Problem
 from cgsearch.execution.fingerprint import digest, fingerprint
 from cgsearch.support.files import FilePath
 from cgsearch.support.writing import write_atomically
@@ -46,7 +46,8 @@ class Journal:
         self, topic: Hashable, questions: Sequence[Any], compute: Callable[[list[Any]], Iterable[Any]]
     ) -> Iterator[Any]:
         """The answers in order: those on file, and the rest from `compute(missing)`, for as long as it yields."""
-        keys = [digest(repr((topic, question)).encode()) for question in questions]
+        heading = digest(repr(topic).encode())
+        keys = [digest(repr((heading, question)).encode()) for question in questions]
         fresh = iter(compute([asked for key, asked in zip(keys, questions, strict=True) if key not in self._answers]))
         for key in keys:
             if key in self._answers:
@@ -112,7 +113,7 @@ class Journalled:
     def __init__(self, executor: Executor, journal: Journal) -> None:
         self._executor, self._journal = executor, journal
 
-    def run(self, method: str, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
+    def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
         return self._journal.through((method, rows), questions, partial(self._executor.run, method, rows))
 
     def counts(self) -> Counter[str]:

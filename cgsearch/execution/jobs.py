@@ -1,23 +1,17 @@
 """Whole jobs side by side, in processes of this machine."""
 
-import os
-import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import suppress
-from threading import Thread
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from cgsearch.execution.base import WorkError
-from cgsearch.execution.local import ONE_CORE, cores
+from cgsearch.execution.processes import POLL_SECONDS, cores, end_processes, start_processes
 
 Handle = TypeVar("Handle")
-
-POLL_SECONDS = 0.1
 
 
 class Jobs(Generic[Handle]):
@@ -48,16 +42,13 @@ def on_one_core(function: Callable[[Any], Any], item: Any) -> Any:
 def spread_over_processes(
     function: Callable[[Any], Any], items: Sequence[Any], workers: int | None, deadline: float
 ) -> Iterator[Any]:
-    """See `cgsearch.executors.spread`."""
+    """See `cgsearch.execution.spread`."""
     processes = min(workers or cores(), len(items))
     if processes <= 1:
         yield from (on_one_core(function, item) for item in items if monotonic() < deadline)
         return
 
-    # Unlike the standard pool, loky's takes closures, needs no `__main__` guard, and can end jobs that are running.
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(processes, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_CORE)
+    pool = start_processes(processes)
     jobs = Jobs[Future[Any]](
         lambda item: pool.submit(function, item),
         lambda running: list(wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done),
@@ -67,21 +58,4 @@ def spread_over_processes(
     except BrokenExecutor as error:
         raise WorkError(f"A job's process died. If memory ran out, use fewer workers. {error}") from error
     finally:
-        while not all(job.running() or job.done() for job in jobs.running):
-            sleep(0.001)  # loky's own thread fails if it is stopped before it has taken up every job
-        pool.shutdown(kill_workers=True)
-
-
-def _follow_parent(pid: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it, even if it is killed."""
-    import psutil
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            parent = psutil.Process(pid)
-            while parent.status() != psutil.STATUS_ZOMBIE:
-                sleep(POLL_SECONDS)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=watch, daemon=True).start()
+        end_processes(pool, jobs.running)

@@ -1,78 +1,113 @@
-"""The terms of one search on the cores of this machine."""
+"""One search on the cores of this machine."""
 
-from collections import Counter, defaultdict, deque
+import logging
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, partial
-from time import thread_time
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cached_property
+from time import monotonic
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from cgsearch.execution.base import Method, Problem, Told, Worker
+from cgsearch.execution.pool import Call, Pool, Remote, Reply
+from cgsearch.execution.processes import POLL_SECONDS, cores, end_processes, start_processes
+from cgsearch.execution.routing import Batch
 
-from cgsearch.execution.base import Worker
+ALONE_SECONDS = 1.0  # about twice what it takes to start a process
+HIRING_SECONDS = 0.25  # between one start and the next, so that no search spends most of its time on them
+DRIVER = 0
 
-COSTLY_SECONDS = 0.002  # cheaper terms run mostly under the interpreter's lock, where threads only get in the way
-TERMS_AVERAGED = 32
-TERMS_AHEAD = 16  # for each thread, so that one slow term does not leave the others idle
-ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "LOKY_MAX_CPU_COUNT": "1"}
-"""The environment of a process that has one core to itself."""
-
-
-@cache
-def cores() -> int:
-    """The cores that this process may use, given its affinity, its container's quota and `LOKY_MAX_CPU_COUNT`."""
-    from joblib import cpu_count
-
-    return cpu_count()
+_remote: Remote  # in a helper's process
 
 
-def _one_core_threads(count: int) -> ThreadPoolExecutor:
-    """OpenMP keeps its limit for each thread, so a new one would otherwise start with every core."""
-    openmp = ThreadpoolController().select(user_api="openmp")
-    return ThreadPoolExecutor(count, "cgsearch", partial(openmp.limit, limits=1))
-
-
-class LocalExecutor:
-    """Threads that share one worker and its cache. They start only once terms prove costly enough to gain."""
+class LocalPool(Pool):
+    """The driver works too, at first alone. It needs no helper, so one that fails in any way is just let go."""
 
     def __init__(self, worker: Worker, workers: int | None = None) -> None:
-        self._worker = worker
+        super().__init__(worker, seats=1)
         self._workers = workers
-        self._pool: ThreadPoolExecutor | None = None
-        self._seconds = defaultdict[tuple[str, int], float](float)  # a running mean of CPU time per answer
+        self._helpers: dict[int, tuple[Any, Future[Any]]] = {}
+        self._next_start = monotonic() + ALONE_SECONDS
+        self._outer: Batch | None = None
+        self._staffed.add(DRIVER)
+        self._busy.add(DRIVER)
+        worker.news = []
 
-    def run(self, method: str, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
-        ahead = deque[Future[Any]]()
-        try:
-            for question in questions:
-                if len(questions) > 1 and self._seconds[method, rows] > COSTLY_SECONDS and self._threads > 1:
-                    self._pool = self._pool or _one_core_threads(self._threads)
-                    ahead.append(self._pool.submit(self._answer, method, rows, question))
-                    if len(ahead) > TERMS_AHEAD * self._threads:
-                        yield ahead.popleft().result()
-                else:
-                    while ahead:
-                        yield ahead.popleft().result()
-                    yield self._answer(method, rows, question)
-            while ahead:
-                yield ahead.popleft().result()
-        finally:
-            for future in ahead:
-                future.cancel()
-
-    def counts(self) -> Counter[str]:
-        return self._worker.counts()
+    def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
+        """What a task of the driver's asks in turn is answered here, and the helpers are seen to in between."""
+        if not self._outer and len(questions) > 1 and (len(self._staffed) > 1 or not isinstance(method, str)):
+            self._serve(None)
+            yield from super().run(method, rows, questions)
+            return
+        for question in questions:
+            yield self._worker.answer(method, rows, question)
+            self._serve(self._outer)
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)
+        for seat in list(self._helpers):
+            self._dismiss(seat)
+        self._worker.news = None
 
-    @property
-    def _threads(self) -> int:
-        return self._workers or cores()
+    def _wait(self, batch: Batch | None) -> None:
+        assert batch
+        if not (indices := batch.take(DRIVER, 1, self._staffed)):
+            self._collect(batch, POLL_SECONDS)
+            return
+        self._outer = batch
+        try:
+            batch.answers[indices[0]] = self._worker.answer(batch.method, batch.rows, batch.questions[indices[0]])
+        finally:
+            self._outer = None
+        self._serve(batch)
 
-    def _answer(self, method: str, rows: int, question: Any) -> Any:
-        start = thread_time()
-        answer = self._worker.answer(method, rows, question)
-        self._seconds[method, rows] += (thread_time() - start - self._seconds[method, rows]) / TERMS_AVERAGED
-        return answer
+    def _serve(self, batch: Batch | None) -> None:
+        self._spread(DRIVER, self._worker.take_news())
+        while not self._ended.empty():
+            self._collect(batch, POLL_SECONDS)
+        if monotonic() > self._next_start and self._news and self._router.seats < self._most_seats:
+            self._hire(self._router.seats)
+
+    @cached_property
+    def _most_seats(self) -> int:
+        """By default, a core and room for a full cache for each."""
+        import psutil
+
+        room = psutil.virtual_memory().available // max(self._worker.problem.cache_bytes, 1)
+        return self._workers or min(cores(), room)
+
+    def _hire(self, seat: int) -> None:
+        self._router.seats, self._next_start = seat + 1, monotonic() + HIRING_SECONDS
+        with suppress(OSError, AssertionError, NotImplementedError):  # not every process may start others
+            processes = start_processes(1)
+            self._helpers[seat] = processes, processes.submit(_start, self._worker.problem, self._news[-1][1])
+            self._expect(Call(seat), self._helpers[seat][1])
+
+    def _send(self, seat: int, *arguments: Any) -> Future[Reply]:
+        processes, future = self._helpers[seat][0], Future[Reply]()
+        try:
+            future = processes.submit(_work, *arguments)
+        except RuntimeError as error:  # it died while it was idle
+            future.set_exception(error)
+        self._helpers[seat] = processes, future
+        return future
+
+    def _fail(self, call: Call, error: BaseException, current: Batch | None) -> None:
+        logging.getLogger(__name__).debug("The search goes on without a helper process: %r", error)
+        self._vacate(call)
+        self._dismiss(call.seat)
+
+    def _dismiss(self, seat: int) -> None:
+        processes, future = self._helpers.pop(seat)
+        end_processes(processes, [future])
+
+
+def _start(problem: Problem, trial: Told) -> None:
+    """A plugin may depend on state that stays behind in the driver, so a helper must first repeat a known answer."""
+    global _remote
+    _remote = Remote(problem)
+    if _remote.answer(trial.method, trial.rows, trial.question) != trial.answer:
+        raise RuntimeError("It gives other answers than the driver.")
+
+
+def _work(*arguments: Any) -> Reply:
+    return _remote.work(*arguments)

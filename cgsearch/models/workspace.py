@@ -3,7 +3,6 @@
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
-from threading import Lock
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -22,43 +21,28 @@ DEFAULT_BUDGET = 1536 * 2**20
 
 
 class Cache:
-    """Values by key within a budget of bytes. The least recently used go first. Threads may share it."""
+    """Values by key within a budget of bytes. The least recently used go first."""
 
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
         self.budget = budget
         self.used = 0
         self.counts = Counter[str]()
         self._entries = OrderedDict[Hashable, tuple[Any, int]]()
-        self._lock = Lock()
-        self._claims: dict[Hashable, Lock] = {}
 
     def get(self, key: Hashable) -> Any:
         """The value stored under `key`, or None."""
-        with self._lock:
-            if entry := self._entries.get(key):
-                self._entries.move_to_end(key)
-                self.counts["cache_hits"] += 1
-                return entry[0]
+        if entry := self._entries.get(key):
+            self._entries.move_to_end(key)
+            self.counts["cache_hits"] += 1
+            return entry[0]
         return None
 
     def put(self, key: Hashable, value: Any) -> None:
         weight = ENTRY_BYTES + _freeze(value)
-        with self._lock:
-            if key not in self._entries:
-                self._entries[key] = value, weight
-                self.used += weight
-            while self.used > self.budget:
-                self.used -= self._entries.popitem(last=False)[1][1]
-
-    def fill(self, key: Hashable, function: Callable[..., Value], *arguments: Any) -> Value:
-        """Compute and store a missing value. Other threads that miss it meanwhile wait, and do not repeat the work."""
-        with self._claims.setdefault(key, Lock()):
-            try:
-                if (value := self.get(key)) is None:
-                    self.put(key, value := function(*arguments))
-                return value
-            finally:
-                self._claims.pop(key, None)
+        self._entries[key] = value, weight
+        self.used += weight
+        while self.used > self.budget:
+            self.used -= self._entries.popitem(last=False)[1][1]
 
 
 def _freeze(value: Any) -> int:
@@ -81,8 +65,9 @@ def cached(
     @wraps(function)
     def lookup(work: "Workspace", *arguments: Any) -> Value:
         key = function, work.identity, arguments
-        value = work.cache.get(key)
-        return work.cache.fill(key, function, work, *arguments) if value is None else value
+        if (value := work.cache.get(key)) is None:
+            work.cache.put(key, value := function(work, *arguments))  # type: ignore[call-arg]
+        return value
 
     return lookup  # type: ignore[return-value]
 

@@ -17,7 +17,9 @@ from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.search.progress import show_progress
 from cgsearch.search.proposals import Proposal, propose
 from cgsearch.search.stopping import keeping_time_back, run_strategy
-from cgsearch.search.strategies.hill_climb import HillClimb, first_climb, on_sample
+from cgsearch.search.strategies.hill_climb import HillClimb, first_climb
+from cgsearch.search.strategies.orders import sketched
+from cgsearch.search.strategies.samples import on_sample
 from cgsearch.search.widening import widen
 from cgsearch.settings import Settings
 
@@ -102,6 +104,7 @@ def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[
     used.update(node for node, name in enumerate(table.names) if name in tied)
     among = tuple(node for node in range(table.size) if node not in used and isinstance(table.rows_of(node), slice))
     with suppress(TimeIsUp, KeyboardInterrupt):
+        sketched(engine)  # on all the rows
         sample = on_sample(engine)
         graph = first_climb(sample) if early else engine.ranking.entries[0].graph
         return propose(sample, worker.workspace(sample.rows), score, graph, among, early)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
+from dataclasses import dataclass
 from itertools import chain
 from math import fsum, inf
 from time import monotonic
@@ -10,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from cgsearch.execution.base import Executor, Problem
+from cgsearch.execution.base import Executor, Problem, Worker
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.structure import Family, Move, Pair, Structure
 from cgsearch.models.workspace import ENTRY_BYTES
@@ -20,6 +21,9 @@ from cgsearch.search.ranking import Ranking, Scored
 
 class TimeIsUp(Exception):
     """The time limit has passed. The ranking holds the best graphs so far."""
+
+
+Step = Callable[["Engine", Structure, Any], Any]
 
 
 class Engine:
@@ -80,6 +84,18 @@ class Engine:
         self._tally["graphs"] += len(changes)
         return [after - before[key] for after, key in zip(totals, keys, strict=False)]
 
+    def each(self, function: Step, graph: Structure, items: Sequence[Any]) -> list[Any]:
+        """`function(engine, graph, item)` for each item, side by side. It may rank no graph and draw no number.
+
+        The function stands at the top of a module, and returns numbers and lists of them.
+        """
+        answers = []
+        for answer, tried in self._executor.run(_Task(function, graph, self.domain, self), self.rows, items):
+            answers.append(answer)
+            self._tally["graphs"] += tried
+            self.pulse()
+        return answers
+
     def parent_prospects(self, families: Sequence[Family]) -> list[Prospects | None]:
         """See `Score.parent_prospects`."""
         known = self._ask("parent_prospects", families)
@@ -110,6 +126,12 @@ class Engine:
         self._sample = sample = copy(self)
         sample.rows, sample.ranking, sample.trace = min(rows, self.rows), Ranking(), []
         return sample
+
+    def within(self, domain: Domain) -> Self:
+        """The same engine on another domain."""
+        other = copy(self)
+        other.domain = domain
+        return other
 
     def salvage(self) -> None:
         """After a search was stopped, rank the best graph found on a sample, or else the start, whatever the time."""
@@ -153,3 +175,32 @@ class Engine:
             raise TimeIsUp
         if self._on_batch:
             self._on_batch(self)
+
+
+@dataclass(eq=False)
+class _Task:
+    """A step of a search. In the driver it uses the search's own engine, and any other worker keeps one for it."""
+
+    function: Step
+    graph: Structure
+    domain: Domain
+    engine: Engine | None = None
+
+    def __call__(self, worker: Worker, rows: int, item: Any) -> tuple[Any, int]:
+        if not (self.engine or Engine in worker.notes):
+            worker.notes[Engine] = Engine(worker.problem, self.domain, worker)
+        engine = self.engine or worker.notes[Engine]
+        own, before = engine.within(self.domain), engine.tried
+        own.rows = rows
+        answer = self.function(own, self.graph, item)
+        tried, engine._tally["graphs"] = engine.tried - before, before  # `each` counts them, wherever they were tried
+        return answer, tried
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Task, (self.function, self.graph, self.domain)
+
+    def __str__(self) -> str:
+        return self.function.__name__
+
+    def __repr__(self) -> str:
+        return f"{self} on {self.graph}"

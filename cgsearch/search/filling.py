@@ -27,7 +27,7 @@ from cgsearch.scores.evidence import Evidence
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.search.seen import counting_only, needless_arrows
 from cgsearch.search.strategies.climb import ascend
-from cgsearch.search.strategies.hill_climb import SAMPLE_ROWS
+from cgsearch.search.strategies.samples import SAMPLE_ROWS
 from cgsearch.support.arrays import Array
 from cgsearch.tables.blanks.stand_ins import blank_columns, with_stand_ins
 from cgsearch.tables.table import Table

@@ -110,11 +110,11 @@ def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structu
         return None
     outside = [(others, range(size), FORWARD | LINK), (range(size), others, FORWARD)]
     rules = replace(engine.domain.rules, required={}).narrowed(size, outside)
-    domain = replace(engine.domain, rules=rules)
-    best = ascend(engine, domain, empty.apply(*own), ranked=False)
-    kicked = repair(engine, domain, best, kicks(domain, best)) if len(nodes) <= MOST_KICKED else []
+    engine = engine.within(replace(engine.domain, rules=rules))
+    best = ascend(engine, engine.domain, empty.apply(*own), ranked=False)
+    gains = [repair(engine, best, kick)[0] for kick in kicks(engine.domain, best)] if len(nodes) <= MOST_KICKED else []
     [top] = engine.gains([(empty, [Move(a, b, best.marks(a, b)) for a, b in best.pairs])])
-    return proposal._replace(gain=gain + reached - top - max([0.0, *(climb.gain for climb in kicked)]))
+    return proposal._replace(gain=gain + reached - top - max([0.0, *gains]))
 
 
 def _weigh(

@@ -1,94 +1,87 @@
-"""What runs on the cluster: scorers, and the shelves through which they share costly fits."""
+"""One search spread over long-lived Ray actors."""
 
+import logging
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from hashlib import sha256
-from time import monotonic
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from concurrent.futures import Future
+from typing import Any
 
-import numpy as np
 import ray
-from ray.exceptions import RayError
-from threadpoolctl import threadpool_limits
+from ray.exceptions import RayTaskError
 
-from cgsearch.execution.base import Problem, Worker
+from cgsearch.errors import UserError
+from cgsearch.execution.base import Worker, WorkError
+from cgsearch.execution.cluster.nodes import check_nodes, require_same, share_cores
 from cgsearch.execution.code import Code, survey
-from cgsearch.graphs.structure import Nodes
-from cgsearch.models.regressors.base import Fit
-from cgsearch.models.workspace import Cache, Workspace
-from cgsearch.support.arrays import Array
+from cgsearch.execution.pool import Call, Pool, Remote, Reply
+from cgsearch.execution.routing import Batch
 
-SHARED_SECONDS = 0.01  # a fit is worth sharing if it takes several times as long as a call to a shelf,
-SHARED_SECONDS_PER_ROW = 2e-7  # and as long again as hashing its target and sending its errors
-FITS_AVERAGED = 8
-SHELF_TIMEOUT = 5
+log = logging.getLogger(__name__)
+
+MOST_DEATHS = 3
+PATIENCE_SECONDS = 120  # without any actor; long enough for a cluster to replace a node
 
 
-class Reply(NamedTuple):
-    answers: list[Any]
-    """To the first questions of the call: as many as there was time for."""
-    seconds: float
-    counts: Counter[str]
-
-
-class Scorer(Worker):
-    """A long-lived worker on one core."""
-
-    def __init__(self, problem: Problem, shelves: Sequence[Any]) -> None:
-        super().__init__(problem)
-        self._shelves = shelves
-        threadpool_limits(1)
-
+class Scorer(Remote):
     def introduce(self, modules: list[str]) -> dict[str, Code]:
         return {ray.util.get_node_ip_address(): survey(modules)}
 
-    def work(self, method: str, rows: int, questions: Sequence[Any], seconds: float) -> Reply:
-        """Answer for about this long, and at least once. The driver deals out what is left."""
-        start, before, answers = monotonic(), self.counts(), []
-        for question in questions:
-            answers.append(self.answer(method, rows, question))
-            if monotonic() - start > seconds:
-                break
-        return Reply(answers, monotonic() - start, self.counts() - before)
 
-    def new_workspace(self, rows: int) -> Workspace:
-        work = super().new_workspace(rows)
-        return SharingWorkspace(work, self._shelves) if self._shelves else work
+class RayPool(Pool):
+    """The driver only deals, and replaces the actors that die. Ray must be connected."""
 
+    def __init__(self, worker: Worker, workers: int | None = None, needs: Iterable[object] = ()) -> None:
+        self._code = check_nodes(worker.problem.score, worker.problem.regressor, *needs)
+        seats, cpus = share_cores(workers)
+        super().__init__(worker, seats)
+        self._stored = ray.put(worker.problem)
+        self._scorer: Any = ray.remote(num_cpus=cpus)(Scorer)
+        self._actors: dict[int, Any] = {}
+        self._failed_starts = Counter[int]()
+        for seat in range(seats):
+            self._hire(seat)
 
-class SharingWorkspace(Workspace):
-    """Looks on a shelf before a costly regression. A lost shelf costs only the fits that it held."""
+    def wait_for_actors(self) -> None:
+        """Return once every actor has started. A search need not wait: it begins with the first."""
+        while len(self._staffed) < len(self._actors):
+            self._wait(None)
 
-    def __init__(self, plain: Workspace, shelves: Sequence[Any]) -> None:
-        super().__init__(plain.table, plain.regressor, plain.seed, plain.cache)
-        self._shelves = shelves
-        self._worth_sharing = SHARED_SECONDS + SHARED_SECONDS_PER_ROW * self.table.rows
-        self._seconds = 2 * self._worth_sharing  # a running mean of the time per fit
+    def close(self) -> None:
+        for actor in self._actors.values():
+            ray.kill(actor)
 
-    def regress(self, target: Array, parents: Nodes) -> Fit:
-        if not parents:
-            return super().regress(target, parents)
-        if self._seconds < self._worth_sharing:
-            return self._timed(target, parents)
-        key = sha256(np.ascontiguousarray(target).data).digest(), parents
-        shelf = self._shelves[(key[0][0] + sum(parents)) % len(self._shelves)]
-        with suppress(RayError):
-            if fit := ray.get(shelf.get.remote(key), timeout=SHELF_TIMEOUT):
-                self.cache.counts["shared_fits"] += 1
-                return fit._replace(errors=fit.errors.copy())  # Ray's arrays are read-only
-        shelf.put.remote(key, fit := self._timed(target, parents))
-        return fit
+    def _hire(self, seat: int) -> None:
+        self._actors[seat] = actor = self._scorer.remote(self._stored)
+        self._expect(Call(seat), actor.introduce.remote(list(self._code)).future())
 
-    def _timed(self, target: Array, parents: Nodes) -> Fit:
-        start = monotonic()
-        fit = super().regress(target, parents)
-        self._seconds += (monotonic() - start - self._seconds) / FITS_AVERAGED
-        return fit
+    def _send(self, seat: int, *arguments: Any) -> Future[Reply]:
+        return self._actors[seat].work.remote(*arguments).future()
 
+    def _admit(self, seat: int, introduction: dict[str, Code]) -> None:
+        require_same(self._code, introduction)  # its node may have joined after the first check
+        self._failed_starts[seat] = 0
+        super()._admit(seat, introduction)
 
-class Shelf(Cache):
-    """Fits by their target's digest and their parents."""
+    def _wait(self, batch: Batch | None) -> None:
+        if not self._collect(batch, PATIENCE_SECONDS) and not self._staffed:
+            raise UserError(f"Ray could not start an actor in {PATIENCE_SECONDS} s. Are all its CPUs in use, or gone?")
 
-    def put(self, key: Any, value: Fit) -> None:
-        super().put(key, value._replace(errors=value.errors.copy()))  # or it would pin Ray's object store
+    def _fail(self, call: Call, error: BaseException, current: Batch | None) -> None:
+        seat, batch, indices = call
+        if isinstance(error, RayTaskError):
+            if batch in (current, None):  # nobody waits for a batch that was dropped
+                raise error.cause from error
+            return
+        self._vacate(call)
+        ray.kill(self._actors[seat])  # it may only be out of reach
+        if batch:
+            batch.deaths.update(indices)
+            if batch.deaths[indices[0]] >= MOST_DEATHS:
+                question = self._worker.problem.describe(batch.questions[indices[0]])
+                raise WorkError(f"{MOST_DEATHS} actors in turn died while they scored {question}.") from error
+        else:
+            self._failed_starts[seat] += 1
+            if self._failed_starts[seat] >= MOST_DEATHS:
+                raise WorkError(f"{MOST_DEATHS} actors in turn died as they started: {error}") from error
+        log.warning("A Ray actor was lost. Its unfinished work goes to the others, and a new one is starting.")
+        self._hire(seat)

@@ -8,13 +8,14 @@ from ray.exceptions import RayError, RayTaskError
 
 from cgsearch.execution.base import WorkError
 from cgsearch.execution.cluster.nodes import check_nodes, share_cores
-from cgsearch.execution.jobs import POLL_SECONDS, Jobs, on_one_core
+from cgsearch.execution.jobs import Jobs, on_one_core
+from cgsearch.execution.processes import POLL_SECONDS
 
 
 def spread_over_tasks(
     function: Callable[[Any], Any], items: Sequence[Any], workers: int | None, deadline: float, needs: Sequence[object]
 ) -> Iterator[Any]:
-    """See `cgsearch.executors.spread`. Ray runs a job again, up to three times, if its process or node dies."""
+    """See `cgsearch.execution.spread`. Ray runs a job again, up to three times, if its process or node dies."""
     check_nodes(function, items, needs)
     count, cpus = share_cores(workers)
     task, stored = ray.remote(num_cpus=cpus)(on_one_core), ray.put(function)

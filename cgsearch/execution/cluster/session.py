@@ -19,7 +19,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from cgsearch.errors import UserError
-from cgsearch.execution.local import ONE_CORE, cores
+from cgsearch.execution.processes import ONE_CORE, cores
 
 CONNECT_SECONDS = 5
 HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"  # a head speaks gRPC, and answers this at once

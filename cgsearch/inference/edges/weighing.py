@@ -27,7 +27,7 @@ def weigh_edges(
     doubts: Iterable[tuple[Move, Way]],
 ) -> tuple[list[Edge], Ways]:
     """`failed` are the nodes that fail the model check."""
-    evidence, rivals = contest(engine, graph)
+    evidence, rivals, _ = contest(engine, graph)
     names, rules = table.names, engine.domain.rules
     ways = Ways(graph)
     shifts = focused(shifts, table.size - len(table.inputs))

@@ -1,4 +1,4 @@
-"""Greedy ascent. Many climbs advance in step, so that the engine gets wide batches to spread over its workers."""
+"""Greedy ascent."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -93,19 +93,16 @@ class Climb:
                     yield Move(min(node, other), max(node, other), LINK)
 
 
-def advance(engine: Engine, climbs: Sequence[Climb]) -> None:
-    """Take one step in each climb."""
-    families = [climb.graph.family(node) for climb in climbs for node in sorted(climb.focus)]
-    prospects = iter(engine.parent_prospects(families))
-    proposals = [climb.proposals({node: next(prospects) for node in sorted(climb.focus)}) for climb in climbs]
-    changes = [(climb.graph, [move]) for climb, moves in zip(climbs, proposals, strict=True) for move in moves]
-    gains = iter(engine.gains(changes))
-    for climb, moves in zip(climbs, proposals, strict=True):
-        if chosen := climb.choose(moves, list(islice(gains, len(moves)))):
-            best = next(iter(chosen))
-            # Gains do not add under a score with terms for pairs of nodes.
-            together = engine.gains([(climb.graph, list(chosen))])[0] if len(chosen) > 1 else chosen[best]
-            climb.make(*(([*chosen], together) if together >= chosen[best] else ([best], chosen[best])))
+def advance(engine: Engine, climb: Climb) -> None:
+    """Take one step."""
+    nodes = sorted(climb.focus)
+    prospects = engine.parent_prospects(list(map(climb.graph.family, nodes)))
+    moves = climb.proposals(dict(zip(nodes, prospects, strict=True)))
+    if chosen := climb.choose(moves, engine.gains([(climb.graph, [move]) for move in moves])):
+        best = next(iter(chosen))
+        # Gains do not add under a score with terms for pairs of nodes.
+        together = engine.gains([(climb.graph, list(chosen))])[0] if len(chosen) > 1 else chosen[best]
+        climb.make(*(([*chosen], together) if together >= chosen[best] else ([best], chosen[best])))
 
 
 def ascend(
@@ -118,7 +115,7 @@ def ascend(
             climb.link_candidates = dict(enumerate(map(list, Structure.of(graph.size, links=pairs).neighbours)))
         while climb.focus:
             engine.scores([climb.graph] * ranked)
-            advance(engine, [climb])
+            advance(engine, climb)
         if not climb.moves:
             leap(engine, climb)
         if not climb.moves:

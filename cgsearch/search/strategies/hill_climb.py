@@ -1,6 +1,6 @@
 """The default strategy."""
 
-from collections.abc import Hashable
+from collections.abc import Iterable
 
 from pydantic import Field
 
@@ -9,13 +9,12 @@ from cgsearch.search.engine import Engine
 from cgsearch.search.ranking import DIGITS
 from cgsearch.search.strategies.base import Strategy
 from cgsearch.search.strategies.climb import LEAST_GAIN, ascend
-from cgsearch.search.strategies.kicks import Kick, kicks
+from cgsearch.search.strategies.kicks import kicks
 from cgsearch.search.strategies.orders import sketched
 from cgsearch.search.strategies.projection import project
-from cgsearch.search.strategies.repair import repair
+from cgsearch.search.strategies.repair import Change, pursue, repair
 from cgsearch.search.strategies.rivals import contest
-
-SAMPLE_ROWS = 2000  # a table over twice as long is searched on this many rows first
+from cgsearch.search.strategies.samples import scout
 
 
 class HillClimb(Strategy):
@@ -34,17 +33,15 @@ class HillClimb(Strategy):
         if not self.escapes:
             ascend(engine, engine.domain, engine.domain.start())
             return
-        failed: set[Hashable] = set()
-        if (sample := on_sample(engine)) is not engine and not sketched(engine):
-            _summit(engine, self._best_summit(sample, set()), failed)
-        else:
-            self._best_summit(engine, failed)
+        summit = self._best_summit(finder := scout(engine))
+        if finder is not engine:
+            ascend(engine, engine.domain, summit)
         contested = None
         while (best := engine.ranking.entries[0].graph) != contested:
-            if (winner := _winner(engine, contested := best)) != best:
-                _summit(engine, winner, failed)
+            if (winner := _improved(engine, contested := best, contest(engine, best).changes)) != best:
+                ascend(engine, engine.domain, winner)
 
-    def _best_summit(self, engine: Engine, failed: set[Hashable]) -> Structure:
+    def _best_summit(self, engine: Engine) -> Structure:
         domain = engine.domain
         first = [*domain.stages(), domain][0]
         restarts = min(16, 3**9 // 3**domain.size) if self.restarts is None else self.restarts
@@ -52,12 +49,7 @@ class HillClimb(Strategy):
         starts = dict.fromkeys(
             [first_climb(engine), *(ascend(engine, first, first.start(), order) for order in orders)]
         )
-        return _best(engine, [_summit(engine, start, failed) for start in starts])
-
-
-def on_sample(engine: Engine) -> Engine:
-    sketched(engine)  # on all the rows
-    return engine.sample(SAMPLE_ROWS) if engine.rows > 2 * SAMPLE_ROWS else engine
+        return _best(engine, [_summit(engine, start) for start in starts])
 
 
 def first_climb(engine: Engine) -> Structure:
@@ -68,7 +60,7 @@ def first_climb(engine: Engine) -> Structure:
     return engine.findings[key]
 
 
-def _summit(engine: Engine, graph: Structure, failed: set[Hashable]) -> Structure:
+def _summit(engine: Engine, graph: Structure) -> Structure:
     """A member that no move, no kick and no detour through the wider stages improves."""
     domain = engine.domain
     while True:
@@ -77,36 +69,19 @@ def _summit(engine: Engine, graph: Structure, failed: set[Hashable]) -> Structur
             detour = ascend(engine, stage, project(engine, stage, detour))
         if domain.contains(graph) and _best(engine, [detour, graph]) != detour:
             detour = ascend(engine, domain, graph)
-        graph = _kicked(engine, detour, failed)
+        graph = _improved(engine, detour, pursue(engine, repair, detour, kicks(domain, detour)))
         if graph == detour:
             return graph
 
 
-def _kicked(engine: Engine, start: Structure, failed: set[Hashable]) -> Structure:
-    """The graph after each repaired kick that still gains once the better ones are made.
-
-    A kick that gains nothing goes into `failed`, and is not tried again in the same surroundings.
-    """
-    domain, graph = engine.domain, start
-    fresh = [kick for kick in kicks(domain, start) if _surroundings(start, kick) not in failed]
-    repairs = sorted(repair(engine, domain, start, fresh), key=lambda climb: -round(climb.gain, DIGITS))
-    engine.scores([climb.graph for climb in repairs[: engine.ranking.length]])  # the runners-up
-    for climb in repairs:
-        if climb.gain < LEAST_GAIN:
-            failed.add(_surroundings(start, climb.kick))
-        elif domain.contains(changed := graph.apply(*climb.moves)):
-            [gain] = engine.gains([(graph, climb.moves)])
-            graph = changed if gain > LEAST_GAIN else graph
+def _improved(engine: Engine, start: Structure, changes: Iterable[Change]) -> Structure:
+    """The graph after each change that still gains once the better ones are made."""
+    graph, ranked = start, sorted(changes, key=lambda change: -round(change.gain, DIGITS))
+    engine.scores([start.apply(*change.moves) for change in ranked[: engine.ranking.length]])  # the runners-up
+    for gain, moves in ranked:
+        if gain > LEAST_GAIN and engine.domain.contains(changed := graph.apply(*moves)):
+            graph = changed if engine.gains([(graph, moves)])[0] > LEAST_GAIN else graph
     return graph
-
-
-def _winner(engine: Engine, graph: Structure) -> Structure:
-    """The graph, unless one of the rivals by which its edges will be judged is better."""
-    return _best(engine, [graph, *(rival.graph for rival in contest(engine, graph).rivals if rival.loss < -LEAST_GAIN)])
-
-
-def _surroundings(graph: Structure, kick: Kick) -> Hashable:
-    return kick, *(field[node] for move in kick for node in move[:2] for field in graph)
 
 
 def _best(engine: Engine, graphs: list[Structure]) -> Structure:

@@ -18,7 +18,7 @@ def kicks(domain: Domain, graph: Structure) -> list[Kick]:
             if direct := domain.admits(graph, move):
                 found.append((move,))
             ways = _companions(graph, reversible, move, direct)
-            found += [(move, *others) for others in ways if others and _legal(domain, graph, (move, *others))]
+            found += [(move, *others) for others in ways if others and is_legal(domain, graph, (move, *others))]
     return list(dict.fromkeys(found))
 
 
@@ -84,7 +84,7 @@ def _merged(graph: Structure, a: int, b: int) -> list[Move]:
     return [Move(*arrow, LINK) for arrow in arrows if {*arrow} != {a, b}]
 
 
-def _legal(domain: Domain, graph: Structure, kick: Kick) -> bool:
+def is_legal(domain: Domain, graph: Structure, kick: Kick) -> bool:
     """The pairs are cleared first, so that no cycle arises on the way."""
     for move in [*(Move(a, b, NO_EDGE) for a, b, _ in kick), *kick]:
         if not domain.admits(graph, move):

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
-from cgsearch.graphs.domain import Domain
-from cgsearch.graphs.structure import LINK, NO_EDGE, Move, Structure
+from cgsearch.graphs.structure import LINK, NO_EDGE, Move, Nodes, Structure
 from cgsearch.scores.base import Prospects
-from cgsearch.search.engine import Engine
+from cgsearch.search.engine import Engine, Step
 from cgsearch.search.strategies.climb import PARENTS_TRIED, Climb, advance
-from cgsearch.search.strategies.kicks import Kick
+from cgsearch.search.strategies.kicks import Kick, is_legal
 
 # A repair goes on while new parents promise a quarter of what is still lost, so that a rival's loss is not overstated.
 OPTIMISM = 4.0
@@ -21,8 +20,23 @@ class Repair(Climb):
     """Chooses anew the parents and links of the kicked nodes. The kicked pair stays as kicked."""
 
     kick: Kick
+    base: Structure
+    """The graph that was kicked."""
     trifling: ClassVar[float] = 0.08
     """Of what is still lost: a change of parents that promises less is not worth a fit."""
+
+    @classmethod
+    def after(cls, engine: Engine, graph: Structure, kick: Kick) -> Self:
+        a, b, _ = kick[0]
+        nearby = sorted(graph.adjacent(a) | graph.adjacent(b))
+        climb = cls(engine.domain, graph, _nodes(kick), {a: nearby, b: nearby}, kick=kick, base=graph)
+        climb.make(kick, *engine.gains([(graph, kick)]))
+        return climb
+
+    def finish(self, engine: Engine) -> tuple[float, list[Move]]:
+        while self.focus:
+            advance(engine, self)
+        return self.gain, self.moves
 
     def proposals(self, prospects: dict[int, Prospects | None]) -> list[Move]:
         hopeful = self.gain + sum(self._hope(node, prospects[node]) for node in self.focus) >= 0
@@ -71,17 +85,6 @@ class Repair(Climb):
         return sum(dropped) + optimism * sum(added)
 
 
-def repair(engine: Engine, domain: Domain, graph: Structure, kicks: Sequence[Kick]) -> list[Repair]:
-    """Make each kick, and repair the graph around it."""
-    repairs = []
-    for kick, gain in zip(kicks, engine.gains([(graph, kick) for kick in kicks]), strict=True):
-        a, b, _ = kick[0]
-        nearby = sorted(graph.adjacent(a) | graph.adjacent(b))
-        repairs.append(Repair(domain, graph, _nodes(kick), link_candidates={a: nearby, b: nearby}, kick=kick))
-        repairs[-1].make(kick, gain)
-    return _finish(engine, repairs)
-
-
 @dataclass(kw_only=True)
 class FollowUp(Repair):
     """A repair that may spread through the graph, and turn other arrows too."""
@@ -91,22 +94,51 @@ class FollowUp(Repair):
     choose = Climb.choose
     trifling = 0.0  # this rival is close, so every nat counts
 
-
-def follow_up(engine: Engine, repairs: Sequence[Repair]) -> list[Repair]:
-    """Climb on from each repair. A node that has come to lie above others may now be their parent."""
-    climbs: list[Repair] = []
-    for done in repairs:
-        changed = _nodes(done.moves)
-        focus = changed.union(*map(done.graph.adjacent, changed))
-        climbs.append(FollowUp(done.domain, done.graph, focus, done.link_candidates, kick=done.kick))
-        climbs[-1].make(done.moves, done.gain)
-    return _finish(engine, climbs)
+    def admits(self, move: Move) -> bool:
+        """A move away from all that changed was tried on the kicked graph, unless it was illegal there."""
+        a, b, _ = move
+        untouched = sources(self.graph, a) == sources(self.base, a) and sources(self.graph, b) == sources(self.base, b)
+        return not (untouched and self.domain.admits(self.base, move)) and super().admits(move)
 
 
-def _finish(engine: Engine, climbs: list[Repair]) -> list[Repair]:
-    while active := [climb for climb in climbs if climb.focus]:
-        advance(engine, active)
-    return climbs
+def repair(engine: Engine, graph: Structure, kick: Kick) -> tuple[float, list[Move]]:
+    """Make a kick, and repair the graph around it."""
+    return Repair.after(engine, graph, kick).finish(engine)
+
+
+def follow_up(engine: Engine, graph: Structure, moves: Kick) -> tuple[float, list[Move]]:
+    """Climb on from a repair. A node that has come to lie above others may now be their parent."""
+    climb = FollowUp.after(engine, graph, moves)
+    climb.focus.update(*map(climb.graph.adjacent, climb.focus))
+    return climb.finish(engine)
+
+
+class Change(NamedTuple):
+    """A kick with all that followed it."""
+
+    gain: float
+    moves: Kick
+
+
+def pursue(engine: Engine, step: Step, graph: Structure, starts: Sequence[Kick]) -> list[Change]:
+    """The outcome of a step from each start. One that was found before is used again if its nodes are as they were."""
+    known = engine.findings.setdefault((step, engine.rows), {})
+    keys = [(start, *(sources(graph, node) for move in start for node in move[:2])) for start in starts]
+    moved, fresh = list[tuple[Any, ...]](), list[tuple[Any, ...]]()
+    for key in keys:
+        base, change = known.get(key, (None, None))
+        if base != graph:
+            holds = base and all(sources(base, node) == sources(graph, node) for node in _nodes(change.moves))
+            (moved if holds and is_legal(engine.domain, graph, change.moves) else fresh).append(key)
+    for key, (gain, moves) in zip(fresh, engine.each(step, graph, [key[0] for key in fresh]), strict=True):
+        known[key] = graph, Change(gain, tuple(map(Move._make, moves)))
+    for key, gain in zip(moved, engine.gains([(graph, known[key][1].moves) for key in moved]), strict=True):
+        known[key] = graph, known[key][1]._replace(gain=gain)
+    return [known[key][1] for key in keys]
+
+
+def sources(graph: Structure, node: int) -> tuple[Nodes, Nodes]:
+    return graph.parents[node], graph.neighbours[node]
 
 
 def _nodes(moves: Sequence[Move]) -> set[int]:

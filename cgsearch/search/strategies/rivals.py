@@ -1,13 +1,14 @@
 """The graphs that come closest to a given one, and the odds against each."""
 
-from itertools import chain, compress
+from itertools import chain
 from math import fsum, log1p
 from typing import NamedTuple
 
-from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Nodes, Pair, Structure
+from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Pair, Structure
 from cgsearch.search.engine import Engine
 from cgsearch.search.strategies.kicks import kicks
-from cgsearch.search.strategies.repair import Repair, follow_up, repair
+from cgsearch.search.strategies.repair import Change, follow_up, pursue, repair, sources
+from cgsearch.search.strategies.samples import scout
 
 WITHIN_REACH = 6.0  # margins; a rival that loses more is not followed up
 ALSO_WITHIN_REACH = 0.4  # unless that is less than this share of the evidence at stake
@@ -30,6 +31,8 @@ class Contest(NamedTuple):
     evidence: dict[Move, float]
     """The score lost without each edge that may go."""
     rivals: list[Rival]
+    changes: list[Change]
+    """Those that lead to them."""
 
 
 def log_odds(loss: float, margin: float) -> float:
@@ -53,44 +56,64 @@ def edge_evidence(engine: Engine, graph: Structure) -> dict[Move, float]:
 
 
 def _contest(engine: Engine, graph: Structure) -> Contest:
-    domain, evidence = engine.domain, edge_evidence(engine, graph)
-    at_stake = {_pair(edge): nats for edge, nats in sorted(evidence.items(), key=lambda item: item[1])}
-    misfits = engine.misfits(list(map(graph.family, range(graph.size))))
+    """In a long table the rivals are found on a sample, and those that matter are then scored on all the rows."""
+    judge = _Judge(finder := scout(engine), graph)
+    tried = kicks(engine.domain, graph)
+    changes = pursue(finder, repair, graph, tried)
+    near = [change.moves for change in _closest(changes) if judge.is_near(change)]
+    changes = [*dict.fromkeys(changes + pursue(finder, follow_up, graph, near))]
+    if finder is not engine:
+        # A repair on the sample may drop an edge that is too weak for it, so the bare kicks compete too.
+        changes += map(Change, finder.gains([(graph, kick) for kick in tried]), tried)
+        close = {change.moves for change in changes if change.gain > -engine.margin(_pair(change.moves[0]), 0, 0)}
+        scored = sorted(close.union(change.moves for change in _closest(changes)))
+        gains = dict(zip(scored, engine.gains([(graph, moves) for moves in scored]), strict=True))
+        changes = [Change(gains.get(moves, gain * engine.rows / finder.rows), moves) for gain, moves in changes]
+        judge = _Judge(engine, graph)
+    return Contest(judge.evidence, list(map(judge.rival, changes)), changes)
 
-    def leak(a: int, b: int) -> float:
-        between = (graph.adjacent(a) & graph.adjacent(b)) - ({*graph.children[a]} & {*graph.children[b]})
-        return LEAK * max([0.0, *(min(at_stake.get(_ordered(end, node), 0) for end in (a, b)) for node in between)])
 
-    def judged(climb: Repair) -> Rival:
+def _closest(changes: list[Change]) -> list[Change]:
+    """For each way of joining each kicked pair, the change that loses least."""
+    return [*{change.moves[0]: change for change in sorted(changes, key=lambda change: round(change.gain, 6))}.values()]
+
+
+class _Judge:
+    """Sets the margins by which the rivals of one graph must lose."""
+
+    def __init__(self, engine: Engine, graph: Structure) -> None:
+        self.engine, self.graph = engine, graph
+        self.evidence = edge_evidence(engine, graph)
+        self.at_stake = {_pair(edge): nats for edge, nats in sorted(self.evidence.items(), key=lambda item: item[1])}
+        self.misfits = engine.misfits(list(map(graph.family, range(graph.size))))
+
+    def rival(self, change: Change) -> Rival:
         """Whether a pair is joined at all is swayed by leaks, and how it is joined by misfit."""
-        other = climb.graph
-        pairs = sorted({pair for pair in map(_pair, climb.moves) if graph.marks(*pair) != other.marks(*pair)})
+        margin, graph, other = self.engine.margin, self.graph, self.graph.apply(*change.moves)
+        pairs = sorted({pair for pair in map(_pair, change.moves) if graph.marks(*pair) != other.marks(*pair)})
         links_lost = sum((b in graph.neighbours[a]) - (b in other.neighbours[a]) for a, b in pairs)
-        misfit = fsum(misfits[node] for node in {*chain(*pairs)} if _sources(graph, node) != _sources(other, node))
-        richer = links_lost < 0 or other.edge_count > graph.edge_count
+        misfit = fsum(self.misfits[node] for node in {*chain(*pairs)} if sources(graph, node) != sources(other, node))
+        more_edges = sum(other.marks(*pair).bit_count() - graph.marks(*pair).bit_count() for pair in pairs)
+        share = RICHER if links_lost < 0 or more_edges > 0 else 1
         margins = {
-            pair: engine.margin(pair, at_stake.get(pair, 0), links_lost) * (RICHER if richer else 1) + misfit
+            pair: margin(pair, self.at_stake.get(pair, 0), links_lost) * share + misfit
             if other.marks(*pair)
-            else engine.margin(pair, 0, 0) + leak(*pair)
+            else margin(pair, 0, 0) + self._leak(*pair)
             for pair in pairs
         }
-        return Rival(other, -climb.gain, margins)
+        return Rival(other, -change.gain, margins)
 
-    def reach(rival: Rival) -> float:
-        return max(
-            [
-                0.0,
-                *(
-                    max(WITHIN_REACH * m, ALSO_WITHIN_REACH * at_stake.get(pair, 0))
-                    for pair, m in rival.margins.items()
-                ),
-            ]
+    def is_near(self, change: Change) -> bool:
+        return any(
+            -change.gain < max(WITHIN_REACH * margin, ALSO_WITHIN_REACH * self.at_stake.get(pair, 0))
+            for pair, margin in self.rival(change).margins.items()
         )
 
-    repairs = repair(engine, domain, graph, kicks(domain, graph))
-    rivals = list(map(judged, repairs))
-    near = [rival.loss < reach(rival) for rival in rivals]
-    return Contest(evidence, [*rivals, *map(judged, follow_up(engine, list(compress(repairs, near))))])
+    def _leak(self, a: int, b: int) -> float:
+        graph = self.graph
+        between = (graph.adjacent(a) & graph.adjacent(b)) - ({*graph.children[a]} & {*graph.children[b]})
+        paths = (min(self.at_stake.get(_ordered(end, node), 0) for end in (a, b)) for node in between)
+        return LEAK * max([0.0, *paths])
 
 
 def additions(engine: Engine, graph: Structure) -> list[Rival]:
@@ -107,10 +130,6 @@ def additions(engine: Engine, graph: Structure) -> list[Rival]:
         Rival(graph.apply(move), -gain, {move[:2]: engine.margin(move[:2], 0, 0)})
         for move, gain in zip(moves, gains, strict=True)
     ]
-
-
-def _sources(graph: Structure, node: int) -> tuple[Nodes, Nodes]:
-    return graph.parents[node], graph.neighbours[node]
 
 
 def _pair(move: Move) -> Pair:

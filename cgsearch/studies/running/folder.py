@@ -16,7 +16,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from cgsearch.errors import UserError, explaining
-from cgsearch.execution.local import cores
+from cgsearch.execution.processes import cores
 from cgsearch.graphs.named import Graph
 from cgsearch.reports.frames import inert
 from cgsearch.studies.cases import SimulatedCase

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from cgsearch.execution.local import ONE_CORE
+from cgsearch.execution.processes import ONE_CORE
 
 POLL_SECONDS = 0.02
 POLLS_PER_CENSUS = 25  # looking for child processes costs far more than reading one's memory

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.execution import spread
-from cgsearch.execution.local import cores
+from cgsearch.execution.processes import cores
 from cgsearch.studies.running.folder import Folder
 from cgsearch.studies.running.launching import Outcome, perform
 from cgsearch.studies.running.processes import Pool

@@ -1,17 +1,17 @@
-"""Which actor gets which question. Nothing here depends on Ray."""
+"""Which worker gets which question."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
-from cgsearch.execution.base import families_in
+from cgsearch.execution.base import Method, families_in
 from cgsearch.graphs.structure import Family
 
 MOST_FAMILIES_REMEMBERED = 2**18
 
 
 class Router:
-    """Remembers which seat fitted each family. A seat is a place for one actor, and outlives it."""
+    """Remembers which seat fitted each family. A seat is a place for one worker, and outlives it."""
 
     def __init__(self, seats: int) -> None:
         self.seats = seats
@@ -47,25 +47,31 @@ class Router:
 class Batch:
     """Questions, by their index, in one queue for each seat; and the answers so far."""
 
-    def __init__(self, method: str, rows: int, questions: Sequence[Any], router: Router) -> None:
+    def __init__(
+        self, method: Method, rows: int, questions: Sequence[Any], router: Router, known: Sequence[Any]
+    ) -> None:
+        """`known` has an answer, or None, for each question."""
         self.method, self.rows, self.questions = method, rows, questions
-        self.answers: dict[int, Any] = {}
+        self.kind = str(method), rows
+        self.answers = {index: answer for index, answer in enumerate(known) if answer is not None}
         self.deaths = Counter[int]()
-        """How many actors died while they held each question."""
-        self.waiting = len(questions)
-        self._queues = [deque[int]() for _ in range(router.seats)]
-        for index, seat in enumerate(router.homes(questions)):
+        """How many workers died while they held each question."""
+        self._queues = defaultdict[int, deque[int]](deque)
+        indices = [index for index in range(len(questions)) if index not in self.answers]
+        for index, seat in zip(indices, router.homes([questions[index] for index in indices]), strict=True):
             self._queues[seat].append(index)
+        self.waiting = len(indices)
 
     def take(self, seat: int, most: int, staffed: Container[int]) -> list[int]:
         """The next questions for an idle seat: those of empty seats, then its own, then the longest queue's end.
 
-        A question that a dead actor held goes alone, so that one which kills every actor is found out.
+        A question that a dead worker held goes alone, so that one which kills every worker is found out.
         """
-        orphans = (queue for owner, queue in enumerate(self._queues) if queue and owner not in staffed)
-        queue = next(orphans, self._queues[seat])
+        orphans = (queue for owner, queue in self._queues.items() if queue and owner not in staffed)
+        own = self._queues[seat]
+        queue = next(orphans, own)
         if not queue:
-            longest = max(self._queues, key=len)  # its front may need the fit that its owner is making now
+            longest = max(self._queues.values(), key=len)  # its front may need the fit that its owner is making now
             queue.extendleft(longest.pop() for _ in range(min(most, (len(longest) + 1) // 2)))
         taken: list[int] = []
         while queue and len(taken) < most and not (taken and (taken[0] in self.deaths or queue[0] in self.deaths)):
