@@ -30,6 +30,13 @@ class _Mean(NamedTuple):
     solution: Solution | None = None
     """None for a regressor without features, whose fit is final."""
 
+    @classmethod
+    def of(cls, solution: Solution) -> "_Mean":
+        return cls(solution.fitted, solution.ridge.cost, solution)
+
+
+_Start = tuple[Target, Solver, _Mean]
+
 
 class Trial(NamedTuple):
     """One fit of a column: its warp g, mean f, spread s and errors e."""
@@ -50,16 +57,27 @@ def best_trial(work: Workspace, design: Design, family: Family, options: Sequenc
     """The best warp by least squares, and then Fisher scoring under the errors' own shape, size and cells."""
     if not (family.parents and all(work.table.levels[parent] for parent in family.parents)):
         options = [option._replace(nats=option.nats - option.freedom) for option in options]
-    best = _first_trial(work, design, family, options[0])
-    for target in options[1:]:
-        if target.alone is None or target.alone + _hope(target, best.mean.fitted) > best.nats:
-            best = max(best, _first_trial(work, design, family, target), key=lambda trial: trial.nats)
+    first = _first_fit(work, design, family, options[0])
+    best = _best_warp(work, design, family, first, options[1:]) if options[1:] else None
+    target, solver, mean = (best.target, best.solver, best.mean) if best else first
+    if mean.solution:  # a surface is costly, so only the best warp gets one
+        mean = _Mean.of(solver.extended(mean.solution, target.values))
+    if not best or mean.solution is not best.mean.solution:
+        best = max(filter(None, [best, _judged(work, design, target, solver, mean)]), key=lambda trial: trial.nats)
     for _ in range(MOST_STEPS if family.parents else 0):
         if not (step := _step(work, design, best)) or step.nats <= best.nats:
             break
         best, gain = step, step.nats - best.nats
         if gain < WORTH_A_STEP:
             break
+    return best
+
+
+def _best_warp(work: Workspace, design: Design, family: Family, first: _Start, others: Sequence[Target]) -> Trial:
+    best = _judged(work, design, *first)
+    for target in others:
+        if target.alone is None or target.alone + _hope(target, best.mean.fitted) > best.nats:
+            best = max(best, _judged(work, design, *_first_fit(work, design, family, target)), key=lambda one: one.nats)
     return best
 
 
@@ -70,10 +88,10 @@ def _hope(target: Target, fitted: Array) -> float:
     return -1.5 * len(fitted) / 2 * log(max(1 - share, 1e-9))
 
 
-def _first_trial(work: Workspace, design: Design, family: Family, target: Target) -> Trial:
+def _first_fit(work: Workspace, design: Design, family: Family, target: Target) -> _Start:
     solver = Solver(work, family.parents, design.rows)
     if not design.groupings:
-        return _judged(work, design, target, solver, _regress(solver, target.values))
+        return target, solver, _regress(solver, target.values)
     carry, errors = Carry.fit(design.directions(), target.values), target.values
     if not work.regressor.has_features(work):
         mean = _regress(solver, target.values)
@@ -88,14 +106,13 @@ def _first_trial(work: Workspace, design: Design, family: Family, target: Target
         mean = _regress(solver, values)
     bounds = values + (target.bounds - target.values) / carry.deviations
     whitened = target._replace(values=values, bounds=bounds, nats=target.nats - carry.cost)
-    return _judged(work, design, whitened, solver, mean)
+    return whitened, solver, mean
 
 
 def _regress(solver: Solver, values: Array) -> _Mean:
     work = solver.work
     if work.regressor.has_features(work) or not solver.parents:
-        solution = solver.solve(values)
-        return _Mean(solution.fitted, solution.ridge.cost, solution)
+        return _Mean.of(solver.first(values))
     errors, cost = Predictor(work, solver.parents, solver.rows, values).fit()
     return _Mean(values - errors, cost)
 
@@ -133,4 +150,4 @@ def _step(work: Workspace, design: Design, trial: Trial) -> Trial | None:
     precision = np.maximum(noise.normals.information, 0.02)
     precision *= noise.information / precision.mean() / (trial.spread.values**2 if trial.spread else 1)
     solution = trial.solver.solve(start.fitted + trial.slopes / precision, precision, start)
-    return _judged(work, design, trial.target, trial.solver, _Mean(solution.fitted, solution.ridge.cost, solution))
+    return _judged(work, design, trial.target, trial.solver, _Mean.of(solution))

@@ -75,27 +75,36 @@ class Solver(NamedTuple):
 
         `precision` is 1 / each row's variance. By default they have one variance, which is learnt.
         """
+        first = self._fit(start.parts, target, precision, start) if start else self.first(target)
+        return self.extended(first, target, precision)
+
+    def first(self, target: Array) -> Solution:
+        """Without further features."""
+        return self._fit(self.work.regressor.features(self.work, self.parents) or [], target, None, None)
+
+    def extended(self, first: Solution, target: Array, precision: Array | None = None) -> Solution:
+        """A fit to this target with further features, unless it has them or they do not pay."""
         regressor, work = self.work.regressor, self.work
-        first = regressor.features(work, self.parents) or []
-        best = self._fit(start.parts if start else first, target, precision, start)
-        if len(best.parts) > len(first):
-            return best
-        errors = target - best.fitted
+        if len(first.parts) > len(regressor.features(work, self.parents) or []):
+            return first
+        errors = target - first.fitted
         slopes = errors if precision is None else errors * precision
-        if more := regressor.further_features(work, self.parents, slopes, self.rows):
-            joint = self._fit([*first, more], target, precision, best)
-            left = target - joint.fitted
-            if precision is None:
-                gain = len(target) / 2 * log((errors @ errors + 1e-300) / (left @ left + 1e-300))
-            else:
-                gain = (errors * errors - left * left) @ precision / 2
-            if gain > joint.ridge.cost - best.ridge.cost:
-                return joint
-        return best
+        if not (more := regressor.further_features(work, self.parents, slopes, self.rows)):
+            return first
+        joint = self._fit([*first.parts, more], target, precision, first)
+        left = target - joint.fitted
+        if precision is None:
+            gain = len(target) / 2 * log((errors @ errors + 1e-300) / (left @ left + 1e-300))
+        else:
+            gain = (errors * errors - left * left) @ precision / 2
+        return joint if gain > joint.ridge.cost - first.ridge.cost else first
 
     def _fit(self, parts: list[Features], target: Array, precision: Array | None, start: Solution | None) -> Solution:
         features = self._features(parts, len(target), start)
-        sizes, updates = [size for part in parts for size in part.sizes], 2 if start else 4
+        sizes, updates = (
+            [size for part in parts for size in part.sizes],
+            2 if start else 4,
+        )
         even = precision is None or not np.ptp(precision)
         if even and self.rows is ALL_ROWS and not self.whiten:  # the features are centred already
             variance = None if precision is None else 1 / float(precision[0])

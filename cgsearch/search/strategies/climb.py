@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
+from typing import ClassVar
 
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure
@@ -12,7 +13,6 @@ from cgsearch.search.engine import Engine
 from cgsearch.search.ranking import DIGITS
 
 LEAST_GAIN = 1e-6  # anything smaller is rounding
-PARENTS_TRIED = 3  # new parents that one step tries for a node, where the score ranks them
 LARGEST_LEAP = 4
 
 
@@ -29,6 +29,8 @@ class Climb:
     """Each node's place in an order that new arrows must follow."""
     gain: float = 0.0
     moves: list[Move] = field(default_factory=list)
+    parents_tried: ClassVar[int] = 3
+    """New ones for a node in one step, where the score ranks them."""
 
     @property
     def floor(self) -> float:
@@ -41,7 +43,7 @@ class Climb:
         for node in sorted(self.focus):
             adjacent = self.graph.adjacent(node)
             moves += filter(self.admits, self.changes(node, adjacent))
-            moves += self.new_parents(node, adjacent, prospects[node], PARENTS_TRIED)
+            moves += self.new_parents(node, adjacent, prospects[node], self.parents_tried)
             moves += filter(self.admits, self._new_links(node, adjacent))
         return list(dict.fromkeys(moves))
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from cgsearch.graphs.structure import LINK, NO_EDGE, Move, Nodes, Structure
 from cgsearch.scores.base import Prospects
 from cgsearch.search.engine import Engine, Step
-from cgsearch.search.strategies.climb import PARENTS_TRIED, Climb, advance
+from cgsearch.search.strategies.climb import Climb, advance
 from cgsearch.search.strategies.kicks import Kick, is_legal
 
 # A repair goes on while new parents promise a quarter of what is still lost, so that a rival's loss is not overstated.
@@ -22,6 +22,7 @@ class Repair(Climb):
     kick: Kick
     base: Structure
     """The graph that was kicked."""
+    parents_tried = 1
     trifling: ClassVar[float] = 0.08
     """Of what is still lost: a change of parents that promises less is not worth a fit."""
 
@@ -80,7 +81,7 @@ class Repair(Climb):
             return inf
         adjacent = self.graph.adjacent(node)
         optimism = OPTIMISM if self.kick[0].marks else 1  # few removals come close
-        added = [hope for other, hope in prospects if other not in adjacent][:PARENTS_TRIED]
+        added = [hope for other, hope in prospects if other not in adjacent][: Climb.parents_tried]
         dropped = [hope for other, hope in prospects if other in self.graph.parents[node] and hope > 0]
         return sum(dropped) + optimism * sum(added)
 

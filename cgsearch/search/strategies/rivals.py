@@ -10,8 +10,7 @@ from cgsearch.search.strategies.kicks import kicks
 from cgsearch.search.strategies.repair import Change, follow_up, pursue, repair, sources
 from cgsearch.search.strategies.samples import scout
 
-WITHIN_REACH = 6.0  # margins; a rival that loses more is not followed up
-ALSO_WITHIN_REACH = 0.4  # unless that is less than this share of the evidence at stake
+WITHIN_REACH = 4.0  # margins; a rival that loses more is not followed up
 RICHER = 1 / 3  # of the margin, for a rival with more edges or links: what the prior charges it is no misfit
 LEAK = 0.3  # the share of a path's evidence that noise in its middle node may leave between its ends
 DECIDED = 0.9
@@ -104,10 +103,7 @@ class _Judge:
         return Rival(other, -change.gain, margins)
 
     def is_near(self, change: Change) -> bool:
-        return any(
-            -change.gain < max(WITHIN_REACH * margin, ALSO_WITHIN_REACH * self.at_stake.get(pair, 0))
-            for pair, margin in self.rival(change).margins.items()
-        )
+        return -change.gain < WITHIN_REACH * max(self.rival(change).margins.values(), default=0)
 
     def _leak(self, a: int, b: int) -> float:
         graph = self.graph
