@@ -12,7 +12,7 @@ from cgsearch.models.functions import Sum
 from cgsearch.models.mechanisms.groups import Design
 from cgsearch.models.mechanisms.logistic import fit_logistic
 from cgsearch.models.regressors.basis import Features, basis, weighted_sum
-from cgsearch.models.regressors.interactions import interacting, surface
+from cgsearch.models.regressors.interactions import Interaction, interacting, surface
 from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array, joint_codes
@@ -99,6 +99,8 @@ def fit_regression(
     best = fit(parts)
     if len(parents) > 1:
         left = (counts - merging @ best.chances)[1:]
-        if joined := {node for errors in left for node in interacting(work, parents, errors, design.rows)}:
-            return max(best, fit([*parts, surface(work, tuple(sorted(joined)), most)]), key=lambda model: model.nats)
+        if found := [each for errors in left if (each := interacting(work, parents, errors, design.rows))]:
+            nodes, strengths = zip(*found, strict=True)
+            joined = Interaction(tuple(sorted(set().union(*nodes))), sum(strengths))
+            return max(best, fit([*parts, surface(work, joined, most)]), key=lambda model: model.nats)
     return best

@@ -14,6 +14,7 @@ LEAST_RIDGE, MOST_RIDGE = 2e-3, 1e4
 UPDATES = 3
 MOST_STEPS = 25
 ROUGHLY, CLOSELY = 3.0, 0.2  # twice the nats that a further Newton step would gain
+STILL = 10.0  # likewise: a smaller step leaves the curvature as good as it was
 
 
 class Logistic(NamedTuple):
@@ -60,7 +61,8 @@ def fit_logistic(blocks: Sequence[Array], sizes: Sequence[int], counts: Array) -
                     weights = moved
                     likelihood, chances = trial
                     break
-            information = _information(features, contrasts, chances, totals)
+            if gradient @ step > STILL:
+                information = _information(features, contrasts, chances, totals)
         if remaining:
             used = np.bincount(group, 1 - ridge * np.square(dtrtri(root, lower=1)[0]).sum(axis=0))
             proposed = (used / (np.bincount(group, (weights + step) ** 2) + 1e-300)).clip(LEAST_RIDGE, MOST_RIDGE)

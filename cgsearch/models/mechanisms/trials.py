@@ -100,7 +100,7 @@ def _first_fit(work: Workspace, design: Design, family: Family, target: Target) 
         values = carry(errors - errors.mean()) + mean.fitted
     else:
         for _ in range(2 * bool(family.parents)):  # f and the random effects in turn
-            errors = target.values - solver._replace(whiten=carry).solve(carry(target.values)).unwhitened(design.rows)
+            errors = target.values - solver._replace(whiten=carry).first(carry(target.values)).unwhitened(design.rows)
             carry = Carry.fit(design.directions(design.shapes(work, family.parents)), errors)
         solver, values = solver._replace(whiten=carry), carry(target.values)
         mean = _regress(solver, values)
@@ -118,28 +118,29 @@ def _regress(solver: Solver, values: Array) -> _Mean:
 
 
 def _judged(work: Workspace, design: Design, target: Target, solver: Solver, mean: _Mean) -> Trial:
-    """The errors of a fit of f, with a spread if that pays.
+    """The errors of a fit of f, with a spread if that pays."""
+    plain = _trial(target, solver, mean, None)
+    spread = fit_spread(work, design, solver.parents, plain.noise.errors, mean.fitted) if solver.parents else None
+    return max(plain, _trial(target, solver, mean, spread), key=lambda trial: trial.nats) if spread else plain
 
-    Where the rows say more about f than the fit assumed, as at a sharp edge, each parameter's Occam factor grows.
+
+def _trial(target: Target, solver: Solver, mean: _Mean, spread: FittedSpread | None) -> Trial:
+    """Where the rows say more about f than the fit assumed, as at a sharp edge, each parameter's Occam factor grows.
+
     The likelihood is then also too rough for a few steps to find its top, and a false parent gives another try.
     """
     errors, bounds = target.values - mean.fitted, target.bounds - mean.fitted
-
-    def trial(spread: FittedSpread | None) -> Trial:
-        size = spread.values if spread else 1.0
-        noise = fit_noise(errors / size, bounds / size, shaped=target.alone is None)
-        slopes = noise.slopes / size
-        information = noise.information * (float(np.mean(spread.values**-2)) if spread else 1) + 1e-12
-        cost = mean.cost
-        if solution := mean.solution:
-            cost = max(cost + solution.ridge.parameters / 2 * log(information / solution.information), 0)
-        cost += len(solver.parents) * (TUNING + ROUGHNESS * max(log(noise.information * noise.errors.var() + 1e-9), 0))
-        nats = noise.nats + target.nats - cost - (spread.cost if spread else 0)
-        return Trial(nats, target, solver, mean, spread, noise, slopes, information)
-
-    plain = trial(None)
-    spread = fit_spread(work, design, solver.parents, plain.noise.errors, mean.fitted) if solver.parents else None
-    return max(plain, trial(spread), key=lambda trial: trial.nats) if spread else plain
+    if spread:
+        errors, bounds = errors / spread.values, bounds / spread.values
+    noise = fit_noise(errors, bounds, shaped=target.alone is None)
+    slopes = noise.slopes / spread.values if spread else noise.slopes
+    information = noise.information * (float(np.mean(spread.values**-2)) if spread else 1) + 1e-12
+    cost = mean.cost
+    if solution := mean.solution:
+        cost = max(cost + solution.ridge.parameters / 2 * log(information / solution.information), 0)
+    cost += len(solver.parents) * (TUNING + ROUGHNESS * max(log(noise.information * noise.errors.var() + 1e-9), 0))
+    nats = noise.nats + target.nats - cost - (spread.cost if spread else 0)
+    return Trial(nats, target, solver, mean, spread, noise, slopes, information)
 
 
 def _step(work: Workspace, design: Design, trial: Trial) -> Trial | None:
@@ -149,5 +150,5 @@ def _step(work: Workspace, design: Design, trial: Trial) -> Trial | None:
         return None
     precision = np.maximum(noise.normals.information, 0.02)
     precision *= noise.information / precision.mean() / (trial.spread.values**2 if trial.spread else 1)
-    solution = trial.solver.solve(start.fitted + trial.slopes / precision, precision, start)
-    return _judged(work, design, trial.target, trial.solver, _Mean.of(solution))
+    mean = _Mean.of(trial.solver.solve(start.fitted + trial.slopes / precision, precision, start))
+    return _judged(work, design, trial.target, trial.solver, mean)

@@ -1,6 +1,7 @@
 """Features for parents whose effects do not add."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import strmm
@@ -18,9 +19,16 @@ SIGNIFICANT = 22.0  # χ² on 9 degrees of freedom passes this once in a hundred
 SUGGESTIVE = 15.0  # enough to join a surface that is fitted anyway
 WIDTH = 1.3
 MOST_PARENTS = 8  # past this many, a surface gets no more features
+FEWEST_CENTRES, CENTRES_PER_NAT = 20, 1000  # for each nat a row: a faint interaction needs no fine surface
 
 
-def interacting(work: Workspace, parents: Nodes, errors: Array, rows: Rows) -> Nodes:
+class Interaction(NamedTuple):
+    parents: Nodes
+    strength: float
+    """The nats a row that their products gain, each by itself."""
+
+
+def interacting(work: Workspace, parents: Nodes, errors: Array, rows: Rows) -> Interaction | None:
     """The parents in a pair whose products f(a) g(b) explain some of an additive fit's errors e.
 
     Each product adds its score statistic (Σ f g e)² / Σ (f g e)², which allows for unequal error variances.
@@ -32,19 +40,21 @@ def interacting(work: Workspace, parents: Nodes, errors: Array, rows: Rows) -> N
     by_pair = statistics.reshape(count, PRODUCTS, count, PRODUCTS).sum(axis=(1, 3))
     np.fill_diagonal(by_pair, 0)
     if by_pair.max() < SIGNIFICANT:
-        return ()
-    return tuple(parent for parent, best in zip(parents, by_pair.max(axis=0), strict=True) if best > SUGGESTIVE)
+        return None
+    joined = tuple(parent for parent, best in zip(parents, by_pair.max(axis=0), strict=True) if best > SUGGESTIVE)
+    return Interaction(joined, float(np.maximum(by_pair - PRODUCTS**2, 0).sum()) / 4 / len(errors))
 
 
-def surface(work: Workspace, parents: Nodes, rank: int) -> Features:
+def surface(work: Workspace, interaction: Interaction, rank: int) -> Features:
     """Nyström features L⁻¹ k(centres, x) of a Gaussian kernel on several parents: the broad ones and the fine ones.
 
-    The centres are the first rows, `rank` for each parent, rounded so that a saved model gives no row away. A pivoted
-    Cholesky factor L orders the features from broad to fine. Giving the fine ones a prior variance of their own does
-    the job of a second kernel width.
+    The centres are the first rows, up to `rank` for each parent, rounded so that a saved model gives no row away. A
+    pivoted Cholesky factor L orders the features from broad to fine. Giving the fine ones a prior variance of their own
+    does the job of a second kernel width.
     """
+    parents, needed = interaction.parents, FEWEST_CENTRES + round(CENTRES_PER_NAT * interaction.strength)
     points = np.concatenate([position(work, parent) for parent in parents])
-    count = min(rank * min(len(parents), MOST_PARENTS), work.table.rows // 4 + 1)
+    count = min(needed, rank * min(len(parents), MOST_PARENTS), work.table.rows // 4 + 1)
     axes, centres = tuple(axis(work, parent) for parent in parents), (4 * points[:, :count]).round() / 4
     source = Surface(axes, centres, WIDTH * len(parents) ** 0.25)
     ties = np.diag(np.linspace(1e-6, 0, count))  # between pivots, which rounding would else decide

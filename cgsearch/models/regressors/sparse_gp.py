@@ -23,14 +23,14 @@ class SparseGp(Regressor):
     residuals: Residuals = "in-sample"
     """Predict each row from all rows (in-sample), from the other folds (cross-fitted), or half from half (split)."""
     rank: int = Field(32, ge=0)
-    """Features of the surface for each parent in it, up to eight parents' worth. With 0, effects only add."""
+    """The most features of the surface for each parent in it, up to eight parents' worth. With 0, effects only add."""
 
     def features(self, work: Workspace, parents: Nodes) -> list[Features]:
         return [basis(work, parent) for parent in parents]
 
     def further_features(self, work: Workspace, parents: Nodes, errors: Array, rows: Rows) -> Features | None:
-        joined = interacting(work, parents, errors, rows) if self.rank and len(parents) > 1 else ()
-        return surface(work, joined, self.rank) if joined else None
+        found = interacting(work, parents, errors, rows) if self.rank and len(parents) > 1 else None
+        return found and surface(work, found, self.rank)
 
     def smooth_parents(self, work: Workspace, target: Array, parents: Nodes) -> Fit:
         solution = Solver(work, parents).solve(target)

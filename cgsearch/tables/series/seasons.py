@@ -75,4 +75,4 @@ def _waves(steps: Array, period: float) -> Array:
 
 
 def unexplained(targets: Array, functions: Array) -> Array:
-    return targets - functions @ (np.linalg.pinv(functions, 1e-8) @ targets)
+    return targets - functions @ (np.linalg.pinv(functions.T @ functions, 1e-12, True) @ (functions.T @ targets))
