@@ -1,7 +1,8 @@
 """What an executor is, and the worker that every executor runs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -23,13 +24,15 @@ Method = str | Callable[["Worker", int, Any], Any]
 """The name of a method of the score; or a task, which is a larger piece of a search and is given the worker."""
 
 
-class Told(NamedTuple):
-    """An answer that rests on a fit, and so is cheaper to pass on than to compute again."""
+class Topic(NamedTuple):
+    """Names a `shared` value."""
 
-    method: str
     rows: int
-    question: Any
-    answer: Any
+    function: Callable[..., Any]
+    family: Family
+
+
+News = list[tuple[Topic, Any]]
 
 
 class WorkError(RuntimeError):
@@ -76,11 +79,8 @@ class Worker:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.cache = Cache(problem.cache_bytes)
-        self.news: list[Told] | None = None
-        """What it has not yet told the other workers, if there may be any."""
         self.notes: dict[Any, Any] = {}
         """What tasks keep from one to the next."""
-        self._heard: dict[tuple[Method, int, Any], Any] = {}
         self._workspaces: dict[int, Workspace] = {}
         # Once it has freed a block this large, glibc reuses smaller ones. Else each fit pays to map its arrays anew.
         np.empty(LARGEST_REUSED, np.uint8)
@@ -97,32 +97,33 @@ class Worker:
     def answer(self, method: Method, rows: int, question: Any) -> Any:
         if not isinstance(method, str):
             return method(self, rows, question)
-        if (answer := self.heard(method, rows, question)) is not None:
-            return answer
-        fits = self.cache.counts["fits"]
         try:
-            answer = getattr(self.problem.score, method)(self.workspace(rows), question)
+            return getattr(self.problem.score, method)(self.workspace(rows), question)
         except UserError as error:
             raise UserError(f"{error} This came up at {self.problem.describe(question)}.") from error
         except Exception as error:
             raise WorkError(f"Could not score {self.problem.describe(question)}: {error!r}") from error
-        if self.news is not None and (self.cache.counts["fits"] > fits or isinstance(question, Family)):
-            self.news.append(Told(method, rows, question, answer))
-        return answer
 
     def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
         return (self.answer(method, rows, question) for question in questions)
 
-    def hear(self, news: Iterable[Told]) -> None:
-        self._heard.update((told[:3], told.answer) for told in news)
+    def new_topics(self) -> Iterator[Topic]:
+        """The `shared` values that it has computed since it was last asked."""
+        for rows, work in self._workspaces.items():
+            while work.news:
+                yield Topic(rows, *work.news.pop())
 
-    def heard(self, method: Method, rows: int, question: Any) -> Any:
-        """Another worker's answer, or None."""
-        return self._heard.get((method, rows, question)) if self._heard else None
+    def tell(self, topics: Iterable[Topic]) -> News:
+        """Those that it still holds."""
+        return [(topic, value) for topic in topics if (value := self.cache.get(self._key(topic))) is not None]
 
-    def take_news(self) -> list[Told]:
-        news, self.news = self.news or [], []
-        return news
+    def hear(self, news: News) -> None:
+        for topic, value in news:
+            if self.cache.get(key := self._key(topic)) is None:
+                self.cache.put(key, deepcopy(value))  # or it would pin Ray's object store
+
+    def _key(self, topic: Topic) -> Hashable:
+        return topic.function, self.workspace(topic.rows).identity, (topic.family,)
 
     def counts(self) -> Counter[str]:
         return self.cache.counts.copy()

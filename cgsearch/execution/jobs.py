@@ -1,15 +1,16 @@
 """Whole jobs side by side, in processes of this machine."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any, Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from cgsearch.execution.base import WorkError
-from cgsearch.execution.processes import POLL_SECONDS, cores, end_processes, start_processes
+from cgsearch.execution.processes import ONE_CORE, POLL_SECONDS, cores, follow_parent
 
 Handle = TypeVar("Handle")
 
@@ -48,7 +49,10 @@ def spread_over_processes(
         yield from (on_one_core(function, item) for item in items if monotonic() < deadline)
         return
 
-    pool = start_processes(processes)
+    # Unlike the standard pool, loky's takes closures, needs no `__main__` guard, and can end jobs that are running.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(processes, initializer=follow_parent, initargs=(os.getpid(),), env=ONE_CORE)
     jobs = Jobs[Future[Any]](
         lambda item: pool.submit(function, item),
         lambda running: list(wait(running, POLL_SECONDS, FIRST_COMPLETED).not_done),
@@ -58,4 +62,6 @@ def spread_over_processes(
     except BrokenExecutor as error:
         raise WorkError(f"A job's process died. If memory ran out, use fewer workers. {error}") from error
     finally:
-        end_processes(pool, jobs.running)
+        while not all(job.running() or job.done() for job in jobs.running):
+            sleep(0.001)  # loky's own thread fails if it is stopped before it has taken up every job
+        pool.shutdown(kill_workers=True)

@@ -1,7 +1,7 @@
 """One search spread over long-lived workers, each with a cache of its own: local processes, or Ray's actors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from math import ceil
 from queue import Empty, SimpleQueue
@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from cgsearch.execution.base import Method, Problem, Told, Worker
-from cgsearch.execution.routing import Batch, Router
+from cgsearch.execution.base import Method, News, Problem, Topic, Worker, families_in
+from cgsearch.execution.routing import Batch
 
 SHORTEST_CALL, LONGEST_CALL = 0.02, 0.5  # seconds: long enough to hide a call's cost, short enough to stop promptly
 CALLS_PER_SHARE = 4  # a worker's share of a batch is cut up, so that the others can take over its end
@@ -20,7 +20,7 @@ CALLS_PER_SHARE = 4  # a worker's share of a batch is cut up, so that the others
 class Reply(NamedTuple):
     answers: list[Any]
     """To the first questions of the call: as many as there was time for."""
-    news: list[Told]
+    news: News
     seconds: float
     counts: Counter[str]
 
@@ -30,10 +30,9 @@ class Remote(Worker):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.news = []
         threadpool_limits(1)
 
-    def work(self, news: list[Told], method: Method, rows: int, questions: Sequence[Any], seconds: float) -> Reply:
+    def work(self, news: News, method: Method, rows: int, questions: Sequence[Any], seconds: float) -> Reply:
         """Answer for about this long, and at least once. The driver deals out what is left."""
         start, before, answers = monotonic(), self.counts(), []
         self.hear(news)
@@ -41,7 +40,7 @@ class Remote(Worker):
             answers.append(answer)
             if monotonic() - start > seconds:
                 break
-        return Reply(answers, self.take_news(), monotonic() - start, self.counts() - before)
+        return Reply(answers, self.tell(self.new_topics()), monotonic() - start, self.counts() - before)
 
 
 class Call(NamedTuple):
@@ -53,24 +52,25 @@ class Call(NamedTuple):
 
 
 class Pool:
-    """Deals each batch out to seats, and passes the costly answers of each on to the others.
+    """Deals each batch out to seats, and with it the others' fits of the nodes that it names.
 
     A subclass says how to reach a seat, what to do when one fails, and what the driver does while it waits.
     """
 
     def __init__(self, worker: Worker, seats: int) -> None:
         self._worker = worker
-        self._router = Router(seats)
+        self._seats = seats
         self._staffed, self._busy = set[int](), set[int]()
         self._ended = SimpleQueue[tuple[Call, Future[Any]]]()
-        self._news: list[tuple[int, Told]] = []
-        self._told = Counter[int]()
+        self._topics = defaultdict[int, list[tuple[int, Topic]]](list)
+        """For each node, its fits and the seats that made them."""
+        self._told = defaultdict[int, Counter[int]](Counter)
+        """For each seat and node, how many of those it has been sent."""
         self._seconds = defaultdict[tuple[str, int], float](lambda: SHORTEST_CALL)  # a running mean, per answer
         self._counts = Counter[str]()
 
     def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
-        heard = [self._worker.heard(method, rows, question) for question in questions]
-        batch = Batch(method, rows, questions, self._router, heard)
+        batch = Batch(method, rows, questions, self._seats)
         self._deal(batch)
         for index in range(len(questions)):
             while index not in batch.answers:
@@ -106,12 +106,18 @@ class Pool:
             seconds = min(max(each * batch.waiting / seats / CALLS_PER_SHARE, SHORTEST_CALL), LONGEST_CALL)
             if not (indices := batch.take(seat, ceil(min(seconds / each, batch.waiting / seats)), self._staffed)):
                 return
-            news = [told for source, told in self._news[self._told[seat] :] if source != seat]
-            self._told[seat] = len(self._news)
             questions = [batch.questions[index] for index in indices]
             self._expect(
-                Call(seat, batch, indices), self._send(seat, news, batch.method, batch.rows, questions, seconds)
+                Call(seat, batch, indices),
+                self._send(seat, self._news_for(seat, questions), batch.method, batch.rows, questions, seconds),
             )
+
+    def _news_for(self, seat: int, questions: list[Any]) -> News:
+        topics, told = [], self._told[seat]
+        for node in {family.node for family in families_in(tuple(questions))}:
+            topics += [topic for source, topic in self._topics[node][told[node] :] if source != seat]
+            told[node] = len(self._topics[node])
+        return self._worker.tell(topics)
 
     def _collect(self, current: Batch | None, timeout: float) -> bool:
         """Take in the outcome of one call, if any ends in time, and deal again."""
@@ -134,22 +140,20 @@ class Pool:
         batch.answers.update(zip(indices, reply.answers, strict=False))
         batch.give_back(seat, indices[len(reply.answers) :])
         self._worker.hear(reply.news)
-        self._spread(seat, reply.news)
+        self._note(seat, (topic for topic, _ in reply.news))
         self._counts += reply.counts
         self._counts["calls"] += 1
         self._seconds[batch.kind] += (reply.seconds / len(reply.answers) - self._seconds[batch.kind]) / 4
 
-    def _spread(self, seat: int, news: list[Told]) -> None:
-        for told in news:
-            self._news.append((seat, told))
-            self._router.record(seat, told.question)
+    def _note(self, seat: int, topics: Iterable[Topic]) -> None:
+        for topic in topics:
+            self._topics[topic.family.node].append((seat, topic))
 
     def _vacate(self, call: Call) -> None:
         """A seat's worker is gone, with all that it knew. Its work goes to the others."""
         seat, batch, indices = call
         self._staffed.discard(seat)
-        self._router.forget(seat)
-        self._told[seat] = 0
+        self._told[seat].clear()
         self._counts["lost_workers"] += 1
         if batch:
             batch.give_back(seat, indices)

@@ -2,8 +2,7 @@
 
 import os
 import signal
-from collections.abc import Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from threading import Thread
@@ -23,21 +22,50 @@ def cores() -> int:
     return cpu_count()
 
 
-def start_processes(count: int) -> Any:
-    """Unlike the standard pool, loky's takes closures, needs no `__main__` guard, and can end jobs that are running."""
-    from joblib.externals.loky import ProcessPoolExecutor
+class Helper:
+    """A process that keeps one function, and calls it on request. It ends at the first error.
 
-    return ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_CORE)
+    It is no member of a loky pool, which would take a growing cache for a leak, and start the process afresh.
+    """
+
+    def __init__(self) -> None:
+        from joblib.externals.loky.backend import get_context
+
+        context = get_context("loky")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end, os.getpid()), env=ONE_CORE, daemon=True)
+        with far_end:
+            self._process.start()
+        self._thread = ThreadPoolExecutor(1)
+
+    def call(self, *arguments: Any) -> Future[Any]:
+        """The first call gives a function that makes the one to keep, and its arguments."""
+        return self._thread.submit(self._exchange, arguments)
+
+    def close(self) -> None:
+        self._process.terminate()
+        self._process.join()
+        self._thread.shutdown()
+        self._pipe.close()
+
+    def _exchange(self, arguments: tuple[Any, ...]) -> Any:
+        import cloudpickle
+
+        self._pipe.send_bytes(cloudpickle.dumps(arguments))
+        return self._pipe.recv()
 
 
-def end_processes(processes: Any, jobs: Iterable[Future[Any]]) -> None:
-    for job in jobs:
-        while not (job.running() or job.done()):
-            sleep(0.001)  # loky's own thread fails if it is stopped before it has taken up every job
-    processes.shutdown(kill_workers=True)
+def _serve(pipe: Any, parent: int) -> None:
+    follow_parent(parent)
+    with suppress(Exception):
+        make, *arguments = pipe.recv()
+        function, answer = make(*arguments), None
+        while True:
+            pipe.send(answer)
+            answer = function(*pipe.recv())
 
 
-def _follow_parent(pid: int) -> None:
+def follow_parent(pid: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it, even if it is killed."""
     import psutil
 

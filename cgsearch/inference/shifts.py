@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import chain
 
 from cgsearch.graphs.structure import Structure
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.workspace import Workspace
 from cgsearch.tables.table import Table
 
@@ -16,7 +16,7 @@ def find_shifts(work: Workspace, graph: Structure) -> Shifts:
     if not (regime := work.table.regime):
         return {}
     nodes = (node for node in range(graph.size) if node not in work.table.inputs)
-    shifts = {node: set(fit_mechanism(work, graph.family(node)).shifts) for node in nodes}
+    shifts = {node: set(fit_family(work, graph.family(node)).shifts) for node in nodes}
     for code, node in regime.cut:
         shifts[node].add(code)
     return {node: codes for node, codes in shifts.items() if codes}

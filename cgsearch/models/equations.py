@@ -36,7 +36,7 @@ class Equations:
     @classmethod
     def fit(cls, work: Workspace, graph: Structure) -> Self:
         nodes = [node for node in range(graph.size) if node not in work.table.inputs]
-        mechanisms: dict[int, Mechanism] = {node: fit_mechanism(work, graph.family(node)).mechanism for node in nodes}
+        mechanisms: dict[int, Mechanism] = {node: fit_mechanism(work, graph.family(node)) for node in nodes}
         dependences = []
         for component in graph.components(nodes):
             for family, teachers in Linked.of(graph, component).teachers().items():

@@ -17,7 +17,7 @@ from scipy.linalg.lapack import dposv, dpotrf, dtrtri
 
 from cgsearch.graphs.structure import Family
 from cgsearch.models.functions import Sum
-from cgsearch.models.mechanisms import Mechanism, fit_mechanism
+from cgsearch.models.mechanisms import Mechanism, fit_family, fit_mechanism
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.mechanisms.numbers import Numeric
 from cgsearch.models.mechanisms.regimes import InRegimes
@@ -66,20 +66,20 @@ class Shifted:
 
 
 def jointly_fitted(work: Workspace, family: Family, teachers: Teachers) -> Mechanism:
-    alone, joint = fit_mechanism(work, family).mechanism, fit_jointly(work, family, teachers)
+    alone, joint = fit_mechanism(work, family), fit_jointly(work, family, teachers)
     if joint.weights is None:
         return alone
     return Shifted(alone, weighted_sum(work.regressor.features(work, family.parents) or [], joint.weights), joint.width)
 
 
 def is_coarse(work: Workspace, family: Family) -> bool:
-    return fit_mechanism(work, family).sharpness < SHARP
+    return fit_family(work, family).sharpness < SHARP
 
 
 @cached
 def fit_jointly(work: Workspace, family: Family, teachers: Teachers) -> Joint:
     """The Occam factor of each parameter grows by ½ log 1 / (1 - R²), for R² what the neighbours explain."""
-    fit = fit_mechanism(work, family)
+    fit = fit_family(work, family)
     own = fit.scores[0]
     others = [fit_jointly(work, *teacher).scores for teacher in teachers]
     has_features = family.parents and fit.ridges is not None and len(fit.ridges)
@@ -104,7 +104,7 @@ def fit_jointly(work: Workspace, family: Family, teachers: Teachers) -> Joint:
 @cached
 def _smoother(work: Workspace, family: Family) -> tuple[Array, Array, float]:
     """U = L⁻¹Φ, so that H = UᵀU; L⁻¹; and the trace of H. Φ are the features, without any surface."""
-    table, ridges = work.table, np.asarray(fit_mechanism(work, family).ridges)
+    table, ridges = work.table, np.asarray(fit_family(work, family).ridges)
     features = np.concatenate([part.values for part in work.regressor.features(work, family.parents) or []])
     if table.weights is not None:
         features = features - features[:, table.rows_of(family.node)].mean(axis=1, keepdims=True)

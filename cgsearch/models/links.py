@@ -8,7 +8,7 @@ import numpy as np
 from cgsearch.graphs.structure import Component, Family, Pair, Structure, reach
 from cgsearch.models.covariance import correlations, fit_precision
 from cgsearch.models.joint import SHRINK, Joint, Teachers, fit_jointly, is_coarse
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.workspace import Workspace, cached
 from cgsearch.support.arrays import Array
@@ -68,7 +68,7 @@ def link_evidence(work: Workspace, linked: Linked) -> float:
 def _evidence_at(work: Workspace, component: Component, joints: list[Joint], level: int) -> float:
     """Level 0 is that of the rows, and the others those of the groupings in turn."""
     families = component.families
-    found = [fit_mechanism(work, f).scores[level] for f in families] if level else [joint.scores for joint in joints]
+    found = [fit_family(work, f).scores[level] for f in families] if level else [joint.scores for joint in joints]
     scores = {place: noise for place, noise in enumerate(found) if noise is not None}
     if not (links := [(a, b) for a, b in component.local_links if a in scores and b in scores]):
         return 0.0
@@ -81,7 +81,7 @@ def _evidence_at(work: Workspace, component: Component, joints: list[Joint], lev
         return _fine_link(scores[a], scores[b], partly=not level and work.table.weights is not None)
 
     def blurred(place: int) -> Array:
-        blur = fit_mechanism(work, families[place]).sharpness ** 0.5 if place in coarse else 1
+        blur = fit_family(work, families[place]).sharpness ** 0.5 if place in coarse else 1
         return blur * scores.get(place, np.zeros(rows))
 
     gains = [gain(a, b) for a, b in links]
@@ -133,8 +133,8 @@ def _coarse_link(work: Workspace, a: Family, b: Family) -> float:
     The coarser noise is z = r u + √(1 - r²) e, for u the other's expected noise, and its intervals keep their exact
     chances. t = r / √(1 - r²) follows Newton's method.
     """
-    coarse, fine = sorted((a, b), key=lambda family: round(fit_mechanism(work, family).sharpness, 5))
-    fit, other = fit_mechanism(work, coarse), fit_mechanism(work, fine)
+    coarse, fine = sorted((a, b), key=lambda family: round(fit_family(work, family).sharpness, 5))
+    fit, other = fit_family(work, coarse), fit_family(work, fine)
     known = np.asarray(other.scores[0])[work.table.rows_of(coarse.node)]
     bounds = fit.bounds.astype(float)
     _, kinds, counts = np.unique(known + pi * bounds.sum(axis=0), return_index=True, return_counts=True)

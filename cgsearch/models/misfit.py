@@ -5,7 +5,7 @@ from numpy.polynomial.legendre import legvander
 from scipy.special import ndtr
 
 from cgsearch.graphs.structure import Family
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.regressors.basis import coarse_basis
 from cgsearch.models.workspace import Workspace
@@ -22,7 +22,7 @@ def misfit(work: Workspace, family: Family) -> float:
     basis. Half of its excess over chance estimates n times their mutual information.
     """
     rows = work.table.rows_of(family.node)
-    chances = ndtr(Normals(fit_mechanism(work, family).bounds.astype(float)).draws())
+    chances = ndtr(Normals(fit_family(work, family).bounds.astype(float)).draws())
     shapes = standardise(legvander(2 * chances - 1, SHAPES)[:, 1:]).astype(np.float32)
     statistics = (
         np.square(coarse_basis(work, parent)[:, rows] @ shapes).sum() / len(shapes) for parent in family.parents

@@ -64,12 +64,24 @@ def cached(
 
     @wraps(function)
     def lookup(work: "Workspace", *arguments: Any) -> Value:
-        key = function, work.identity, arguments
+        key = lookup, work.identity, arguments
         if (value := work.cache.get(key)) is None:
             work.cache.put(key, value := function(work, *arguments))  # type: ignore[call-arg]
         return value
 
     return lookup  # type: ignore[return-value]
+
+
+def shared(function: Callable[["Workspace", Family], Value]) -> Callable[["Workspace", Family], Value]:
+    """`cached`, and passed on to the other workers that need it. For what is far dearer to compute than to send."""
+
+    @cached
+    @wraps(function)
+    def telling(work: "Workspace", family: Family) -> Value:
+        work.news.add((telling, family))
+        return function(work, family)
+
+    return telling
 
 
 class Workspace:
@@ -81,8 +93,10 @@ class Workspace:
         self.seed = seed
         self.cache = cache or Cache()
         self.identity = object()  # keeps apart the values of workspaces that share a cache
+        self.news = set[tuple[Callable[..., Any], Family]]()
+        """The `shared` values that other workers have not been told of."""
 
-    @cached
+    @shared
     def fit(self, family: Family) -> "Fit":
         """The errors that are left when a column is regressed on its parents, and the cost of that fit."""
         return self.regress(self.table.column(family.node), family.parents)

@@ -58,7 +58,7 @@ def draw(verdict: "Verdict", extension: str) -> bytes:
 def _draw_direction(above: Axes, below: Axes, work: Workspace, family: Family, colour: str) -> None:
     table = work.table
     effect, [cause] = family
-    mechanism = fit_mechanism(work, family).mechanism
+    mechanism = fit_mechanism(work, family)
     errors, inputs, outputs = mechanism.noise(table.values).draws(), table.column(cause), table.column(effect)
     across, up = _jittered(inputs, table.levels[cause], 0), _jittered(outputs, table.levels[effect], 1)
     for axes, values in (above, up), (below, errors):

@@ -107,7 +107,7 @@ def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[
         sketched(engine)  # on all the rows
         sample = on_sample(engine)
         graph = first_climb(sample) if early else engine.ranking.entries[0].graph
-        return propose(sample, worker.workspace(sample.rows), score, graph, among, early)
+        return propose(sample, worker.workspace(sample.rows), graph, among, early)
     return None
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from cgsearch.graphs.structure import Family, Nodes, Pair, Structure
 from cgsearch.models.links import Linked, link_evidence
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.misfit import misfit
 from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace
@@ -50,7 +50,7 @@ class Evidence(Score):
     def family(self, work: Workspace, family: Family) -> float:
         if not family.parents:
             return 0.0
-        gain = fit_mechanism(work, family).nats - fit_mechanism(work, Family(family.node, ())).nats
+        gain = fit_family(work, family).nats - fit_family(work, Family(family.node, ())).nats
         return gain - fsum(self.prices(work, family.node)[list(family.parents)])
 
     def component(self, work: Workspace, component: Any) -> float:
@@ -84,12 +84,12 @@ class Evidence(Score):
         """What a test finds, and what coarse values would hide from one."""
         if family.node in work.table.inputs:
             return 0.0
-        return misfit(work, family) + UNSEEN * (1 - fit_mechanism(work, family).sharpness)
+        return misfit(work, family) + UNSEEN * (1 - fit_family(work, family).sharpness)
 
     def parent_prospects(self, work: Workspace, family: Family) -> Prospects:
         if family.node in work.table.inputs:
             return []
-        fit, prices = fit_mechanism(work, family), self.prices(work, family.node) + _usual_cost(work.table)
+        fit, prices = fit_family(work, family), self.prices(work, family.node) + _usual_cost(work.table)
         tabular = bool(work.table.levels[family.node]) and not fit.curved
         found = screening.parent_prospects(work, family, fit.scores, prices - TUNING / 2 * tabular, fit.surprises)
         regime = work.table.regime  # no parent, since each mechanism finds its own regimes
@@ -105,7 +105,7 @@ class Evidence(Score):
 
     def link_prospects(self, work: Workspace, graph: Structure) -> list[Pair]:
         table, found = work.table, set[Pair]()
-        fits = {node: fit_mechanism(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
+        fits = {node: fit_family(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
         for level in range(1 + len(table.groupings)):
             if nodes := [node for node, fit in fits.items() if fit.scores[level] is not None]:
                 prices = np.array([self.full_price(work, node) for node in nodes])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgsearch.graphs.structure import Family
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.workspace import Workspace, cached
 from cgsearch.support.arrays import Array
 from cgsearch.tables.table import Table
@@ -39,7 +39,7 @@ def flag_price(work: Workspace, a: Family, b: Family) -> float:
     So does a triangle of links that happens to leave two noises uncorrelated.
     Nor can a link between two categories do anything that a table of chances cannot.
     """
-    ends = [(family, fit_mechanism(work, family)) for family in (a, b)]
+    ends = [(family, fit_family(work, family)) for family in (a, b)]
     mimics = any(
         ({*own.parents} - {*far.parents} and not fit.curved) or {*fit.shifts} - {*other_fit.shifts}
         for (own, fit), (far, other_fit) in (ends, ends[::-1])

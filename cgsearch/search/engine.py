@@ -29,6 +29,9 @@ Step = Callable[["Engine", Structure, Any], Any]
 class Engine:
     """All that a strategy sees: a domain of graphs, their scores, and random numbers."""
 
+    worker: Worker
+    """Within a step of `each`, the one that runs it."""
+
     def __init__(
         self,
         problem: Problem,
@@ -191,7 +194,7 @@ class _Task:
             worker.notes[Engine] = Engine(worker.problem, self.domain, worker)
         engine = self.engine or worker.notes[Engine]
         own, before = engine.within(self.domain), engine.tried
-        own.rows = rows
+        own.rows, own.worker = rows, worker
         answer = self.function(own, self.graph, item)
         tried, engine._tally["graphs"] = engine.tried - before, before  # `each` counts them, wherever they were tried
         return answer, tried

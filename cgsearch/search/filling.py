@@ -85,7 +85,7 @@ def _chained(table: Table, blank: Array, rng: Generator, budget: int, deadline: 
                 raise TimeIsUp
             new = [other for other, _ in Evidence().parent_prospects(work, families[place]) if other not in parents]
             families[place] = Family(node, tuple(sorted([*parents, *new[:NEW_PREDICTORS]])))
-            rows, mechanism = blank[:, node], fit_mechanism(work, families[place]).mechanism
+            rows, mechanism = blank[:, node], fit_mechanism(work, families[place])
             values[rows, node] = mechanism.value(values[rows], rng.standard_normal(rows.sum()))
         table = _recorded(table, blank, values)
     return table

@@ -45,42 +45,55 @@ class Proposal(NamedTuple):
         return log_odds(self.gain, DECISIVE) - log_odds(-self.gain, self.margin)
 
 
-def propose(
-    engine: Engine, work: Workspace, score: Evidence, graph: Structure, among: Nodes, early: bool
-) -> list[Proposal]:
+def propose(engine: Engine, work: Workspace, graph: Structure, among: Nodes, early: bool) -> list[Proposal]:
     """Those that win or come close, the largest first. No two that win share a column.
 
     Early on, while the graph is rough, only the sets that would make a search slow are tried.
     """
     clusters = set(find_clusters(work, among))
     clusters |= {without_first(graph, nodes) for nodes in clusters if len(nodes) > FEWEST + 1}
-    candidates = clusters.union(() if early else find_cliques(graph, among))
-    found, taken = [], set[int]()
-    for nodes in sorted(candidates, key=lambda nodes: (-len(nodes), nodes)):
-        pairs = list(combinations(nodes, 2))
-        inside = [Move(a, b, NO_EDGE) for a, b in pairs if graph.marks(a, b)]
-        if len(inside) < len(nodes) + (1 if early else -1) or not taken.isdisjoint(nodes):
-            continue
-        if not all(engine.domain.rules.allow(a, b, LINK) for a, b in pairs):
-            continue
-        options = [_beside_parents(engine, work, score, graph, nodes, inside)]
-        if nodes in clusters and any(graph.adjacent(node).difference(nodes) for node in nodes):
-            options.append(_in_between(engine, work, score, graph, nodes))
-        if best := max(filter(None, options), key=lambda proposal: proposal.gain, default=None):
-            found.append(best)
-            if best.gain > 0:
-                taken.update(nodes)
+    waiting = [
+        nodes
+        for nodes in sorted(clusters.union(() if early else find_cliques(graph, among)), key=lambda x: (-len(x), x))
+        if len(_inside(graph, nodes)) >= len(nodes) + (1 if early else -1)
+        and all(engine.domain.rules.allow(a, b, LINK) for a, b in combinations(nodes, 2))
+    ]
+    found, taken, wave = [], set[int](), 1
+    while waiting:  # in waves, since one that wins spares those within it
+        for answer in filter(None, engine.each(_try, graph, [(nodes, nodes in clusters) for nodes in waiting[:wave]])):
+            proposal = Proposal(tuple(map(Family._make, answer[0])), *answer[1:])
+            if taken.isdisjoint(proposal.nodes):
+                found.append(proposal)
+                taken.update(proposal.nodes if proposal.gain > 0 else ())
+        waiting, wave = [nodes for nodes in waiting[wave:] if taken.isdisjoint(nodes)], 2 * wave
     return found
 
 
+def _try(engine: Engine, graph: Structure, candidate: tuple[Nodes, bool]) -> Proposal | None:
+    (nodes, is_cluster), work, score = candidate, engine.worker.workspace(engine.rows), engine.worker.problem.score
+    assert isinstance(score, Evidence)
+    options = [_beside_parents(engine, work, score, graph, nodes)]
+    if is_cluster and any(graph.adjacent(node).difference(nodes) for node in nodes):
+        options.append(_in_between(engine, work, score, graph, nodes))
+    return max(filter(None, options), key=lambda proposal: proposal.gain, default=None)
+
+
+def _inside(graph: Structure, nodes: Nodes) -> list[Move]:
+    """The edges among some nodes."""
+    return [
+        Move(a, b, graph.marks(a, b)) for a in nodes for b in sorted(graph.adjacent(a).intersection(nodes)) if a < b
+    ]
+
+
 def _beside_parents(
-    engine: Engine, work: Workspace, score: Evidence, graph: Structure, nodes: Nodes, inside: list[Move]
+    engine: Engine, work: Workspace, score: Evidence, graph: Structure, nodes: Nodes
 ) -> Proposal | None:
     """The columns keep their parents from outside the set.
 
     Their neighbours there become parents too. Else a link and the hidden cause would both be paid for one dependence.
     """
     outside = [(other, node) for node in nodes for other in graph.neighbours[node] if other not in nodes]
+    inside = [move._replace(marks=NO_EDGE) for move in _inside(graph, nodes)]
     moves = [*inside, *(Move(*pair, graph.marks(*pair) - LINK or FORWARD) for pair in outside)]
     [gain] = engine.gains([(graph, moves)])
     return _weigh(engine, work, score, graph.apply(*moves), nodes, to_beat=-gain)[0]
@@ -100,7 +113,7 @@ def _in_between(engine: Engine, work: Workspace, score: Evidence, graph: Structu
     axis = np.linalg.eigh(lines @ lines.T)[1][:, -1]
     if leak(lines - np.outer(axis, axis @ lines)) > LEAKY * lines.size:
         return None
-    own = [Move(a, b, marks) for a, b in combinations(nodes, 2) if (marks := graph.marks(a, b))]
+    own = _inside(graph, nodes)
     [reached] = engine.gains([(empty, own)])
     proposal, latent = _weigh(engine, work, score, empty, nodes, to_beat=reached)
     if not (proposal and latent):

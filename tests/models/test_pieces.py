@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from cgsearch import Family, Table, Workspace
 from cgsearch.models.covariance import fit_precision
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family, fit_mechanism
 from cgsearch.models.mechanisms.noise import fit_noise
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.regressors.ridge import fit_ridge
@@ -28,7 +28,7 @@ def workspace(*columns, categories=(), **design):
 
 
 def gain(work, node, *parents):
-    return fit_mechanism(work, Family(node, parents)).nats - fit_mechanism(work, Family(node, ())).nats
+    return fit_family(work, Family(node, parents)).nats - fit_family(work, Family(node, ())).nats
 
 
 @given(SEEDS, st.sets(st.sampled_from(list(combinations(range(6), 2)))))
@@ -105,7 +105,7 @@ def test_the_fit_is_closer_than_least_squares_where_the_noise_is_small():
     x, noise = np.random.default_rng(0).normal(size=(2, 1000))
     work, quiet = workspace(x, np.sin(2 * x) + np.exp(1.5 * x) * noise), x < -1
     plain = work.table.column(1) - work.fit(Family(1, (0,))).errors
-    median = fit_mechanism(work, Family(1, (0,))).mechanism.value(work.table.values, np.zeros(1000))
+    median = fit_mechanism(work, Family(1, (0,))).value(work.table.values, np.zeros(1000))
     assert (median - np.sin(2 * x))[quiet].std() < (plain - np.sin(2 * x))[quiet].std() / 3
 
 

@@ -10,7 +10,7 @@ from cgsearch.inference.check.serial import with_serial_test
 from cgsearch.inference.curves import Description, describe_fit
 from cgsearch.inference.record import Check, NodeCheck, NodeFit
 from cgsearch.models.equations import Equations
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.mechanisms.normals import Normals
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
@@ -56,7 +56,7 @@ def _node_check(names: Sequence[str], node: int, fit: Description | None, test: 
 def _noise(work: Workspace, graph: Structure, equations: Equations, node: int) -> Array:
     """A draw from each row's interval, which is standard normal if the model holds. NaN where a row does not count."""
     rows, noise = work.table.rows_of(node), np.full(work.table.rows, np.nan)
-    normals = Normals(fit_mechanism(work, graph.family(node)).bounds.astype(float))
+    normals = Normals(fit_family(work, graph.family(node)).bounds.astype(float))
     if graph.neighbours[node] and not work.table.groupings and (joint := equations.mechanisms[node]):
         normals = joint.noise(work.table.values[rows])
     # The seed comes from the values, so that it does not change with the column's name.

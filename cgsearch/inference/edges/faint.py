@@ -4,7 +4,7 @@ import numpy as np
 
 from cgsearch.graphs.structure import Structure, reach
 from cgsearch.inference.record import Faint
-from cgsearch.models.mechanisms import fit_mechanism
+from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.workspace import Workspace
 
 SURE = 8.0  # nats, beside the log of the number of pairs
@@ -17,7 +17,7 @@ def faint_dependences(work: Workspace, graph: Structure) -> list[Faint]:
     Noises that a path of links joins are correlated by the model.
     """
     table = work.table
-    fits = {node: fit_mechanism(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
+    fits = {node: fit_family(work, graph.family(node)) for node in range(graph.size) if node not in table.inputs}
     noises = {node: fit.scores[0] for node, fit in fits.items() if fit.scores[0] is not None}
     nodes, matrix = list(noises), np.array(list(noises.values())).reshape(len(noises), table.rows)
     products, squares = (matrix @ matrix.T).astype(float), matrix * matrix

@@ -84,7 +84,7 @@ def _exactly(work: Workspace, families: tuple[Family, ...]) -> Latent:
 
 @cached
 def _errors(work: Workspace, family: Family) -> _Errors:
-    mechanism, rows = fit_mechanism(work, family).mechanism, work.table.values
+    mechanism, rows = fit_mechanism(work, family), work.table.values
     bounds = mechanism.error_bounds(rows) if isinstance(mechanism, Numeric) else mechanism.noise(rows).bounds
     fit = fit_noise(np.median([*bounds, np.zeros(len(rows))], axis=0), bounds)
     points = fit.noise.inverse(fit.normals.draws())

@@ -22,11 +22,10 @@ class Mechanism(Protocol):
 
 
 class Fitted(NamedTuple):
-    """A mechanism, and what a search needs to know of its fit."""
+    """What a search needs to know of a mechanism's fit."""
 
     nats: float
     """The log marginal likelihood."""
-    mechanism: Mechanism
     bounds: Array
     """Of the noise in each row that counts."""
     sharpness: float

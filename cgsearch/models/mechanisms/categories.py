@@ -7,7 +7,7 @@ from scipy.special import ndtr, ndtri
 
 from cgsearch.graphs.structure import Family, Nodes
 from cgsearch.models.functions import Sum
-from cgsearch.models.mechanisms.base import Fitted, at_levels
+from cgsearch.models.mechanisms.base import Fitted, Mechanism, at_levels
 from cgsearch.models.mechanisms.chances import Cases, Lookup, fit_regression, fit_table
 from cgsearch.models.mechanisms.groups import design_of, running_surprises
 from cgsearch.models.mechanisms.logistic import log_chances
@@ -38,7 +38,7 @@ class Categorical:
         return 0.0
 
 
-def fit_categories(work: Workspace, family: Family) -> Fitted:
+def fit_categories(work: Workspace, family: Family) -> tuple[Mechanism, Fitted]:
     node, parents = family
     table, design = work.table, design_of(work, node)
     work.cache.counts["fits"] += bool(parents)
@@ -65,7 +65,7 @@ def fit_categories(work: Workspace, family: Family) -> Fitted:
         surprises = _surprises(own.chances, cases.counts).take(same, axis=1)
     bounds = normals.bounds.astype(np.float32)[:, same]
     mechanism = Categorical(node, best.logits)
-    return Fitted(own.nats, mechanism, bounds, sharpness, scores, curved=not tabular, surprises=surprises)
+    return mechanism, Fitted(own.nats, bounds, sharpness, scores, curved=not tabular, surprises=surprises)
 
 
 def cases_of(table: Table, nodes: Nodes, rows: Rows) -> Array:

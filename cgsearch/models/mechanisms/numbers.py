@@ -8,7 +8,7 @@ import numpy as np
 
 from cgsearch.graphs.structure import Family
 from cgsearch.models.functions import Sum
-from cgsearch.models.mechanisms.base import Fitted, at_levels
+from cgsearch.models.mechanisms.base import Fitted, Mechanism, at_levels
 from cgsearch.models.mechanisms.groups import design_of
 from cgsearch.models.mechanisms.noise import Noise, fit_noise
 from cgsearch.models.mechanisms.normals import Normals
@@ -57,7 +57,7 @@ class Numeric:
         return mean, self.spread(rows, mean) if self.spread else 1.0
 
 
-def fit_numbers(work: Workspace, family: Family) -> Fitted:
+def fit_numbers(work: Workspace, family: Family) -> tuple[Mechanism, Fitted]:
     """The best trial, with a tilt for each categorical parent where that pays."""
     table, design = work.table, design_of(work, family.node)
     work.cache.counts["fits"] += bool(family.parents)
@@ -85,4 +85,4 @@ def fit_numbers(work: Workspace, family: Family) -> Fitted:
         ridges = solution.ridge.ridges / (solution.ridge.variance * best.information)
     curved = not solution or solution.bend > CURVED
     scores = at_levels(table, family.node, normals.means, shared)
-    return Fitted(nats, mechanism, normals.bounds.astype(np.float32), normals.sharpness, scores, curved, ridges)
+    return mechanism, Fitted(nats, normals.bounds.astype(np.float32), normals.sharpness, scores, curved, ridges)

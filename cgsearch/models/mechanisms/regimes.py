@@ -54,8 +54,8 @@ class InRegimes:
 
 
 def fit_in_regimes(
-    work: Workspace, family: Family, regime: Regime, fit: Callable[[Workspace, Family], Fitted]
-) -> Fitted:
+    work: Workspace, family: Family, regime: Regime, fit: Callable[[Workspace, Family], tuple[Mechanism, Fitted]]
+) -> tuple[Mechanism, Fitted]:
     """Fit, see in which regimes the noise strays from the control's mechanism, and fit again, until those repeat.
 
     Each shift that the user did not name costs the log of the number of pairs of a regime and a column.
@@ -70,27 +70,26 @@ def fit_in_regimes(
     prices[list(known)] = 0
     codes = table.column(regime.node)[rows].astype(np.intp)
     lines = [coarse_basis(wide, parent)[0, rows] for parent in parents]
-    fits, starts = dict[Nodes, Fitted](), [known]
+    fits, starts = dict[Nodes, tuple[Mechanism, Fitted]](), [known]
     if clocks := {table.names.index(each.name) for each in table.timed if each.column is None}.intersection(parents):
         # A trend bends to follow a step, and leaves no noise that strays.
         timeless = Family(node, tuple(parent for parent in parents if parent not in clocks))
-        starts.append(fit_in_regimes(work, timeless, regime, fit).shifts)
+        starts.append(fit_in_regimes(work, timeless, regime, fit)[1].shifts)
     for shifts in starts:
         most = len(fits) + MOST_ROUNDS + 1
         while shifts not in fits and len(fits) < most:
-            fitted = fit(wide, Family(node, (*parents, *(table.size + code for code in shifts))))
+            mechanism, fitted = fit(wide, Family(node, (*parents, *(table.size + code for code in shifts))))
             noise = Normals(fitted.bounds.astype(float)).means
             if shifts:
-                mechanism = InRegimes(fitted.mechanism, (node, *parents), regime.node, table.size, shifts)
+                mechanism = InRegimes(mechanism, (node, *parents), regime.node, table.size, shifts)
                 moved = np.isin(codes, shifts)
                 if moved.any():
                     as_control = table.values[rows[moved]]
                     as_control[:, regime.node] = 0
                     noise[moved] = mechanism.noise(as_control).means
-                fitted = fitted._replace(mechanism=mechanism, shifts=shifts)
-            fits[shifts] = fitted._replace(nats=fitted.nats - prices[list(shifts)].sum())
+            fits[shifts] = mechanism, fitted._replace(nats=fitted.nats - prices[list(shifts)].sum(), shifts=shifts)
             shifts = _strays(noise, lines, codes, known, prices)
-    return max(fits.values(), key=lambda fitted: fitted.nats)
+    return max(fits.values(), key=lambda found: found[1].nats)
 
 
 def _strays(noise: Array, lines: list[Array], codes: Array, known: Nodes, prices: Array) -> Nodes:

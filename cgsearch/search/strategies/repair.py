@@ -51,11 +51,18 @@ class Repair(Climb):
         return []
 
     def promising(self, prospects: dict[int, Prospects | None]) -> list[Move]:
-        """A climb's proposals, less the removals of parents that look needed."""
-        floor, parents = self.floor, self.graph.parents
-        hopes = [(other, node, hope) for node in self.focus for other, hope in prospects[node] or ()]
-        needed = {(min(a, b), max(a, b), NO_EDGE) for a, b, hope in hopes if hope < floor and a in parents[b]}
-        return [move for move in super().proposals(prospects) if move not in needed]
+        """A climb's proposals. Of a node's parents, only the one that looks least needed may go."""
+        kept = set[tuple[int, int, int]]()
+        for node in self.focus:
+            hopes = sorted((-hope, other) for other, hope in prospects[node] or () if other in self.graph.parents[node])
+            removals = [(min(node, other), max(node, other), NO_EDGE) for _, other in hopes]
+            spared = [move for move in removals if move[:2] != self.kick[0][:2]][:1]
+            kept.update(
+                move
+                for move, (loss, _) in zip(removals, hopes, strict=True)
+                if move not in spared or -loss < self.floor
+            )
+        return [move for move in super().proposals(prospects) if move not in kept]
 
     def choose(self, moves: Sequence[Move], gains: Sequence[float]) -> dict[Move, float]:
         chosen = super().choose(moves, gains)
@@ -67,9 +74,13 @@ class Repair(Climb):
         return self.trifling * max(-self.gain, 0)
 
     def changes(self, node: int, adjacent: set[int]) -> Iterator[Move]:
-        """Those to the node's own parents and links that add no arrow, which would be another kick."""
+        """Those to the node's own parents and links that add no arrow, which would be another kick.
+
+        An arrow becomes a link only at a node that has or had links.
+        """
+        spared = LINK if self.graph.neighbours[node] or self.base.neighbours[node] else NO_EDGE
         for move in super().changes(node, {*self.graph.parents[node], *self.graph.neighbours[node]}):
-            if not move.marks & ~self.graph.marks(move.a, move.b) & ~LINK:
+            if not move.marks & ~self.graph.marks(move.a, move.b) & ~spared:
                 yield move
 
     def admits(self, move: Move) -> bool:
