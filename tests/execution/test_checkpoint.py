@@ -57,11 +57,11 @@ def test_a_stopped_search_resumes_to_the_same_result(tmp_path, whole, stop, stat
 def test_a_torn_line_alone_is_computed_again(tmp_path):
     first = cgsearch.learn(DATA, checkpoint=tmp_path, **QUICK)
     journal = tmp_path / "answers.jsonl"
-    of_the_search = journal.read_bytes().splitlines(True)[: first.counts["terms"]]
-    journal.write_bytes(b"".join(of_the_search)[:-5])
-    for missing in (1, 0):
-        again = cgsearch.learn(DATA, checkpoint=tmp_path, **QUICK)
-        assert again.ranking == first.ranking and again.counts["replayed"] == first.counts["terms"] - missing
+    lines = journal.read_bytes().splitlines(True)
+    journal.write_bytes(b"".join(lines)[:-5])
+    for _ in range(2):
+        assert cgsearch.learn(DATA, checkpoint=tmp_path, **QUICK).ranking == first.ranking
+        assert journal.read_bytes().splitlines(True)[len(lines) :] == lines[-1:]
 
 
 def test_a_reformatted_header_still_fits(tmp_path):

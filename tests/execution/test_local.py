@@ -1,17 +1,17 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
 import time
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import combinations
 
+import cloudpickle
 import numpy as np
 import psutil
 import pytest
-import sklearn  # noqa: F401 (loads OpenMP)
-from threadpoolctl import ThreadpoolController
+from pydantic import Field
 
 import cgsearch
 from cgsearch.errors import UserError
@@ -21,35 +21,48 @@ from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.spaces.acyclic import Dags
 from cgsearch.graphs.structure import Component, Family, Structure
 from cgsearch.models.regressors.linear import Linear
-from cgsearch.models.workspace import Cache
+from cgsearch.pipeline.planning import plan_search
+from cgsearch.scores.evidence import Evidence
 from cgsearch.scores.gaussian_bic import GaussianBic
 from cgsearch.search.engine import Engine, TimeIsUp
 from cgsearch.search.progress import show_progress
+from cgsearch.search.strategies.rivals import contest
+from cgsearch.settings import Settings
 from cgsearch.tables.table import Table
 
 TABLE = Table(tuple("abcdefghijkl"), np.random.default_rng(0).normal(size=(50, 12)), ((),) * 12)
 FAMILIES = [Family(0, parents) for parents in combinations(range(1, 12), 2)]
 
 
-@pytest.fixture
-def threads():
-    """The name of the thread behind each fit of a `Costly` regressor."""
-    Costly.threads = []
-    return Costly.threads
+@pytest.fixture(autouse=True)
+def sendable():
+    """No other process can import this module."""
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
 
-class Costly(Linear):
-    seconds: float = 0.01
+class Probing(GaussianBic):
+    driver: int = os.getpid()
 
-    def fit(self, work, target, parents):
-        Costly.threads.append(threading.current_thread().name)
-        end = time.thread_time() + self.seconds
-        while time.thread_time() < end:
-            pass
-        return super().fit(work, target, parents)
+    def pid(self, work, question):
+        time.sleep(0.01)
+        return os.getpid()
+
+    def die_away_from_home(self, work, question):
+        if self.pid(work, question) != self.driver:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return question
 
 
-class Faulty(Costly):
+class Homesick(Probing):
+    def value(self, work, term):
+        return super().value(work, term) + (os.getpid() != self.driver)
+
+
+class Unsendable(Probing):
+    lock: object = Field(default_factory=threading.Lock)
+
+
+class Faulty(Linear):
     fault: type[Exception] = ZeroDivisionError
 
     def fit(self, work, target, parents):
@@ -58,57 +71,74 @@ class Faulty(Costly):
         return super().fit(work, target, parents)
 
 
-def answers(regressor, questions, workers):
-    with open_executor(Problem(TABLE, GaussianBic(), regressor), workers) as executor:
-        return list(executor.run("value", TABLE.rows, questions))
+@contextmanager
+def with_helpers(problem, workers=2):
+    """An executor whose helpers have all started, or failed to."""
+    with open_executor(problem, workers) as pool:
+        while len(pool._staffed) + pool.counts()["lost_workers"] < workers:
+            list(pool.run("value", problem.table.rows, [Family(0, (1,))]))
+            time.sleep(0.02)
+        yield pool
 
 
-def test_costly_terms_run_on_threads_with_the_same_answers(threads):
-    assert answers(Costly(), FAMILIES, workers=3) == answers(Linear(), FAMILIES, workers=1)
-    assert len(set(threads)) > 2
+def test_helpers_share_a_batch_and_end_with_the_search():
+    with with_helpers(Problem(TABLE, Probing(), Linear()), workers=3) as pool:
+        pids = set(pool.run("pid", TABLE.rows, range(30)))
+    assert len(pids) == 3 and list(filter(psutil.pid_exists, pids)) == [os.getpid()]
 
 
-@pytest.mark.parametrize(("seconds", "workers"), [(0, 4), (0.01, 1)])
-def test_no_thread_starts_where_none_would_gain(threads, seconds, workers):
-    answers(Costly(seconds=seconds), FAMILIES[:20], workers)
-    assert set(threads) == {threading.current_thread().name}
+def test_no_process_starts_for_a_short_search(monkeypatch):
+    monkeypatch.setattr("cgsearch.execution.local.ALONE_SECONDS", 60)
+    monkeypatch.delattr("cgsearch.execution.local.Helper")
+    assert cgsearch.learn(cgsearch.simulate(nodes=4, rows=200)[0], workers=4).finished
 
 
-def test_each_thread_holds_openmp_to_one_core(monkeypatch):
-    monkeypatch.setattr("cgsearch.execution.local.COSTLY_SECONDS", -1)
-    openmp = ThreadpoolController().select(user_api="openmp")
-
-    class Limits(GaussianBic):
-        def value(self, work, term):
-            return max(library["num_threads"] for library in openmp.info())
-
-    with open_executor(Problem(TABLE, Limits(), Linear()), 2) as executor:
-        assert list(executor.run("value", TABLE.rows, range(4))) == [1] * 4
+@pytest.mark.parametrize("score", [Homesick, Unsendable])
+def test_the_driver_works_alone_with_a_part_that_does_not_travel(score, capfd):
+    with with_helpers(Problem(TABLE, score(), Linear())) as pool:
+        assert set(pool.run("pid", TABLE.rows, range(10))) == {os.getpid()}
+    assert not capfd.readouterr().err
 
 
-def test_a_time_limit_drops_the_rest_of_a_long_batch(threads):
-    def expire(engine):
-        if len(threads) >= 12:
-            engine.deadline = 0
+def test_the_work_of_a_helper_that_dies_is_done_by_the_driver():
+    with with_helpers(Problem(TABLE, Probing(), Linear())) as pool:
+        assert list(pool.run("die_away_from_home", TABLE.rows, range(10))) == list(range(10))
+        assert pool.counts()["lost_workers"] == 1
 
-    problem = Problem(TABLE, GaussianBic(), Costly())
-    graphs = [Structure.of(12, [(parent, 0) for parent in parents]) for parents in combinations(range(1, 12), 4)]
-    with open_executor(problem, 2) as executor, pytest.raises(TimeIsUp):
-        Engine(problem, Domain(Dags(), 12), executor, on_batch=expire).scores(graphs)
-    assert 12 <= len(threads) < len(graphs) / 4
+
+def test_a_fit_is_made_once_for_all_workers():
+    with with_helpers(Problem(TABLE, Evidence(), Linear())) as pool:
+        list(pool.run("value", TABLE.rows, FAMILIES))
+        before = pool.counts()
+        list(pool.run("parent_prospects", TABLE.rows, FAMILIES[::-1]))
+        assert (pool.counts() - before)["calls"] and pool.counts()["fits"] == before["fits"]
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_an_exception_names_the_node_and_its_parents(threads, workers):
-    with pytest.raises(WorkError, match=r"'a' with parents \['j', 'l'\].*Out of cheese") as caught:
-        answers(Faulty(), FAMILIES[-20:], workers)
+def test_a_time_limit_drops_the_rest_of_a_long_batch(workers):
+    def expire(engine):
+        if engine.counts()["terms"] >= 20:
+            engine.deadline = 0
+
+    problem = Problem(TABLE, GaussianBic(), Linear())
+    graphs = [Structure.of(12, [(parent, 0) for parent in parents]) for parents in combinations(range(1, 12), 5)]
+    with open_executor(problem, workers) as executor:
+        with pytest.raises(TimeIsUp):
+            Engine(problem, Domain(Dags(), 12), executor, on_batch=expire).scores(graphs)
+        assert executor.counts()["fits"] < len(graphs) / 4
+
+
+def test_an_exception_in_a_helper_names_the_node_and_its_parents():
+    with with_helpers(Problem(TABLE, GaussianBic(), Faulty())) as pool, pytest.raises(WorkError) as caught:
+        list(pool.run("value", TABLE.rows, [Family(0, (2,)), Family(1, (9, 11))]))
+    assert caught.match(r"'b' with parents \['j', 'l'\].*Out of cheese")
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
 
 
-def test_a_users_mistake_stays_one_and_names_every_family(threads):
+def test_a_users_mistake_stays_one_and_names_every_family():
     component = Component((Family(0, (9, 11)), Family(1, ())), ((0, 1),))
     with pytest.raises(UserError, match=r"Out of cheese.*'a' with parents \['j', 'l'\]; 'b' with no parents"):
-        answers(Faulty(fault=UserError), [component], 1)
+        Worker(Problem(TABLE, GaussianBic(), Faulty(fault=UserError))).answer("value", TABLE.rows, component)
 
 
 def test_workers_see_one_layout_whatever_that_of_the_table():
@@ -117,28 +147,16 @@ def test_workers_see_one_layout_whatever_that_of_the_table():
         assert seen.flags.f_contiguous and not seen.flags.writeable and (seen == values[:30]).all()
 
 
-def test_threads_that_miss_together_compute_once():
-    cache, calls, together = Cache(), Counter(), threading.Barrier(4)
+@pytest.mark.parametrize("world", [{"rows": 4500}, {"rows": 300, "categorical": 0.4, "group_size": 10}])
+def test_the_default_search_does_not_depend_on_the_number_of_workers(world):
+    plan = plan_search(cgsearch.simulate(space="cg", nodes=6, seed=1, **world)[0], Settings.of())
 
-    def compute():
-        calls["compute"] += 1
-        time.sleep(0.05)
-        return 7
+    def search(executor):
+        plan.strategy.search(engine := Engine(plan.problem, plan.domain, executor))
+        return engine.ranking.entries, engine.trace, contest(engine, engine.ranking.entries[0].graph)
 
-    def miss(_):
-        together.wait()
-        return cache.fill("key", compute)
-
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(miss, range(4))) == [7] * 4
-    assert calls["compute"] == 1
-
-
-def test_the_default_search_does_not_depend_on_the_number_of_workers(monkeypatch):
-    monkeypatch.setattr("cgsearch.execution.local.COSTLY_SECONDS", 0)
-    data, _ = cgsearch.simulate(space="cg", nodes=5, rows=200, seed=1)
-    one, three = (cgsearch.learn(data, workers=workers) for workers in (1, 3))
-    assert one.graph.directed and one.ranking == three.ranking and one.edges.equals(three.edges)
+    with with_helpers(plan.problem) as pool:
+        assert search(pool) == search(Worker(plan.problem)) and pool.counts()["calls"] > 5
 
 
 def test_jobs_come_back_in_order_from_other_processes_which_end_with_the_caller():

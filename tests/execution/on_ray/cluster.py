@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from outside_parts import SLOW_ROWS, Probing, SlowOnFewRows
+from outside_parts import Probing
 
 from cgsearch import learn, simulate
 from cgsearch.errors import UserError
@@ -28,7 +28,7 @@ from cgsearch.studies.running.runner import run_experiment
 from cgsearch.studies.spec.experiment import load_experiment
 
 DATA = simulate(space="cg", nodes=4, rows=200, seed=1)[0].set_axis(list("abcd"), axis=1)
-PLAN = plan_search(DATA, Settings.of(score=Probing(), regressor=SlowOnFewRows()))
+PLAN = plan_search(DATA, Settings.of(score=Probing()))
 ROWS = len(DATA)
 STRATEGIES = ["hill-climb", "random", "exhaustive"]
 
@@ -146,17 +146,17 @@ class TestThreeActors:
     def test_the_same_graphs_and_scores(self, executor, strategy):
         assert search(strategy, executor) == in_process(strategy)
 
-    def test_a_costly_fit_is_made_once_for_all(self, executor):
+    def test_a_fit_is_made_once_for_all(self, executor):
+        families = [Family(0, parents) for parents in [(1,), (2,), (3,), (1, 2), (1, 3), (2, 3)]]
+        list(executor.run("value", ROWS // 2, families))
         before = executor.counts()
-        first = list(executor.run("regress", SLOW_ROWS, [0]))
-        time.sleep(0.5)  # the fit reaches the shelf in the background
-        assert list(executor.run("regress", SLOW_ROWS, range(9))) == first * 9
-        assert (executor.counts() - before)["fits"] == 1
+        list(executor.run("parent_prospects", ROWS // 2, families[::-1] * 3))
+        assert executor.counts()["fits"] == before["fits"]
 
     def test_an_exception_names_the_family_and_is_not_retried(self, executor):
         with pytest.raises(WorkError, match=r"^Could not score 'a' with parents \['b', 'c'\].*out of cheese") as caught:
             list(executor.run("fail", ROWS, [Family(0, (1, 2))]))
-        assert "outside_parts.py" in str(caught.value.__cause__) and not executor.counts()["lost_actors"]
+        assert "outside_parts.py" in str(caught.value.__cause__) and not executor.counts()["lost_workers"]
 
     def test_ctrl_c_or_a_time_limit_drops_a_long_batch(self, executor):
         signal.signal(signal.SIGALRM, signal.default_int_handler)
@@ -171,7 +171,7 @@ class TestThreeActors:
         [pid] = executor.run("pid", ROWS, [0])
         kill = after_answers(10, psutil.Process(pid).kill)
         assert search("hill-climb", executor, on_batch=kill) == in_process("hill-climb")
-        assert executor.counts()["lost_actors"] == 1
+        assert executor.counts()["lost_workers"] == 1
 
     def test_a_node_removed_in_mid_search(self, cluster, executor):
         executor.wait_for_actors()
@@ -188,7 +188,7 @@ class TestThreeActors:
 
         remove = after_answers(10, pull_the_plug)
         assert search("exhaustive", executor, on_batch=remove) == in_process("exhaustive")
-        assert executor.counts()["lost_actors"] >= 3
+        assert executor.counts()["lost_workers"] >= 3
 
     def test_a_term_that_kills_every_actor_is_named(self, executor):
         with pytest.raises(WorkError, match=r"died while they scored 'a' with parents \['b', 'c'\]"):
