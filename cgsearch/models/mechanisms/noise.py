@@ -63,6 +63,11 @@ class FittedNoise(NamedTuple):
     information: float
     """The mean curvature of -log p."""
 
+    @property
+    def peakedness(self) -> float:
+        """The information, as a multiple of a Gaussian's of the same variance."""
+        return max(self.information * float(self.errors.var()), 1.0)
+
 
 class _Density(NamedTuple):
     noise: Noise

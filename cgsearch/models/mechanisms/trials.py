@@ -19,7 +19,7 @@ from cgsearch.support.arrays import Array
 
 WORTH_A_STEP = 3.0  # nats
 MOST_STEPS = 4
-ROUGHNESS = 3.0  # nats a parent, for each factor e by which the errors' shape beats a Gaussian's information
+ROUGHNESS = 2.0  # nats a parent, for each factor e by which the errors' shape beats a Gaussian's information
 
 
 class _Mean(NamedTuple):
@@ -138,15 +138,15 @@ def _trial(target: Target, solver: Solver, mean: _Mean, spread: FittedSpread | N
     cost = mean.cost
     if solution := mean.solution:
         cost = max(cost + solution.ridge.parameters / 2 * log(information / solution.information), 0)
-    cost += len(solver.parents) * (TUNING + ROUGHNESS * max(log(noise.information * noise.errors.var() + 1e-9), 0))
+    cost += len(solver.parents) * (TUNING + ROUGHNESS * log(noise.peakedness))
     nats = noise.nats + target.nats - cost - (spread.cost if spread else 0)
     return Trial(nats, target, solver, mean, spread, noise, slopes, information)
 
 
 def _step(work: Workspace, design: Design, trial: Trial) -> Trial | None:
-    """f fitted again to f + slope / precision; None unless that promises enough."""
+    """f fitted again to f + slope / precision; None unless that promises enough. Sharp edges hide much of it."""
     start, noise = trial.mean.solution, trial.noise
-    if not start or start.promise(trial.slopes, trial.information) < WORTH_A_STEP:
+    if not start or start.promise(trial.slopes, trial.information) * noise.peakedness**2 < WORTH_A_STEP:
         return None
     precision = np.maximum(noise.normals.information, 0.02)
     precision *= noise.information / precision.mean() / (trial.spread.values**2 if trial.spread else 1)
