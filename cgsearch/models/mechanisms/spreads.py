@@ -15,7 +15,7 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import Stored
 
-FUNCTIONS = 8  # of each parent, and of the fitted value
+FUNCTIONS = 11  # of each parent, and of the fitted value
 HINT = COARSE_FUNCTIONS + 5  # the χ² at which a parent is worth a fit
 LEAST_EVIDENCE = 8.0  # nats; with less, a spread would only make up for the chance errors of the mean
 STRONG = 0.3  # the standard deviation, of a fitted value or of a log spread, that counts as varying widely
@@ -60,8 +60,8 @@ def fit_spread(work: Workspace, design: Design, parents: Nodes, errors: Array, f
     logs = ridge.weights @ features
     if len(size) / 2 * log(total / np.square(size - logs).sum()) - ridge.cost < LEAST_EVIDENCE:
         return None
-    if logs.std() > STRONG and not design.groupings:  # the softening has hidden how small the smallest errors are
-        ridge = fit_ridge(features, logs + _log_size(errors * np.exp(-logs)), sizes, 1, ridge.ridges)
+    if logs.std() > STRONG and not design.groupings:
+        ridge = fit_ridge(features, logs + _excess_size(errors * np.exp(-logs)), sizes, 1, ridge.ridges)
         logs = ridge.weights @ features
     curves = weighted_sum(parts, ridge.weights, -ridge.weights @ means[:, 0])
     spread = Spread(curves, ridge.weights[sum(sizes[: len(parts)]) :])
@@ -72,6 +72,16 @@ def _log_size(errors: Array) -> Array:
     """log|e|, centred, and softened near zero, where it is all noise. The factor 1.15 restores its slope in log s."""
     size = np.log(errors * errors + 0.05 * (np.abs(errors).sum() / len(errors)) ** 2 + 1e-300)
     return (size - size.sum() / len(size)) * (1.15 / 2)
+
+
+def _excess_size(errors: Array) -> Array:
+    """A step of Fisher scoring in log s, under a density exp(-|e|^1.5) whose far tails are capped.
+
+    Once s is roughly right, that is about twice as precise as log|e|.
+    """
+    size = np.abs(errors) ** 1.5 + 1e-300
+    size = np.minimum(size, 8 * size.mean())
+    return (size / size.mean() - 1) / 1.5
 
 
 def _waves(fitted: Array) -> Array:
