@@ -22,8 +22,9 @@ from cgsearch.models.regressors.sparse_gp import SparseGp
 from cgsearch.models.workspace import Workspace
 from cgsearch.pipeline.answering import AMONG, answer
 from cgsearch.pipeline.given import pose_graph
+from cgsearch.pipeline.hidden import hidden_causes
 from cgsearch.pipeline.planning import Plan, plan_search
-from cgsearch.pipeline.searching import hidden_causes, open_engine
+from cgsearch.pipeline.searching import open_engine
 from cgsearch.reports.answers import Effect
 from cgsearch.search.stopping import run_strategy
 from cgsearch.settings import Settings

@@ -46,7 +46,7 @@ def with_draws(work: Workspace, graph: Structure, causes: Sequence[HiddenCause])
 
     Where a cause has other edges than those to its own columns, it is drawn again given them.
     """
-    if not causes:
+    if not (causes := [cause for cause in causes if cause.draws is not None]):
         return work
     values = np.array(work.table.values, order="F")
     blank = np.zeros(values.shape, bool)

@@ -55,7 +55,11 @@ def _describe(record: Record, cause: HiddenCause, names: Sequence[str], doubts: 
     chance = min(float(expit(cause.proposal.log_odds)), 0.5 if doubt else 1.0)
     verdict = {"supplied": False, "decided": chance >= DECIDED, "probability": chance, "grounds": ""}
     verdict["reason"] = "" if chance >= DECIDED else doubt or "edges among its columns fit nearly as well"
-    edges = [e for e in record.edges if e.target == name or (e.source == name and e.target in record.column_types)]
+    edges = [
+        e
+        for e in record.edges
+        if e.target == name != e.source or (e.source == name and e.target in record.column_types)
+    ]
     edges = [edge.model_copy(update=verdict) if edge.target in own else edge for edge in edges]
     reached = {edge.target for edge in edges}
     columns = [node for node in record.column_types if node in reached]

@@ -2,25 +2,20 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 
 from cgsearch.execution import open_executor
 from cgsearch.execution.base import Worker
-from cgsearch.graphs.structure import LINK
 from cgsearch.inference.conclusion import conclude
 from cgsearch.inference.projection import project
+from cgsearch.pipeline.hidden import seek_hidden
 from cgsearch.pipeline.planning import Plan
 from cgsearch.result import Result
-from cgsearch.scores.evidence import Evidence
-from cgsearch.search.engine import Engine, TimeIsUp
+from cgsearch.search.engine import Engine
 from cgsearch.search.progress import show_progress
-from cgsearch.search.proposals import Proposal, propose
 from cgsearch.search.stopping import keeping_time_back, run_strategy
-from cgsearch.search.strategies.hill_climb import HillClimb, first_climb
-from cgsearch.search.strategies.orders import sketched
-from cgsearch.search.strategies.samples import on_sample
-from cgsearch.search.widening import widen
+from cgsearch.search.widening import Widened
 from cgsearch.settings import Settings
 
 
@@ -28,20 +23,18 @@ def search(plan: Plan, settings: Settings, deadline: float) -> Result:
     """Whenever hidden causes win, early on or at the end, the search starts again with them as nodes."""
     with open_engine(plan, settings, deadline) as (engine, worker):
         with keeping_time_back(engine):
-            finished = False
-            proposals = _proposals(plan, engine, worker, early=True)
-            if proposals is None:
+            finished, found = False, seek_hidden(plan, settings, engine, worker, early=True)
+            if found is None:
                 engine.salvage()
-            elif not _winners(proposals) and run_strategy(plan.strategy, engine):
-                proposals = _proposals(plan, engine, worker, early=False)
-                finished = plan.filled and proposals is not None
-        if not (winners := _winners(proposals or [])):
-            record, model = conclude(engine, worker, plan.prepared, plan.record, finished, plan.hidden, proposals or [])
-    if winners:
-        work, names = worker.workspace(plan.problem.table.rows), plan.prepared.nodes
-        problem, domain, hidden = widen(plan.problem, plan.domain, work, winners, plan.hidden, names)
-        del engine, worker, work  # and their caches
-        return search(replace(plan, problem=problem, domain=domain, hidden=tuple(hidden)), settings, deadline)
+            elif not isinstance(found, Widened) and run_strategy(plan.strategy, engine):
+                found = seek_hidden(plan, settings, engine, worker, early=False)
+                finished = plan.filled and found is not None
+        if not isinstance(found, Widened):
+            record, model = conclude(engine, worker, plan.prepared, plan.record, finished, plan.hidden, found or [])
+    if isinstance(found, Widened):
+        del engine, worker  # and their caches
+        plan = replace(plan, problem=found.problem, domain=found.domain, hidden=tuple(found.hidden))
+        return search(plan, settings, deadline)
     if settings.bootstrap:
         from cgsearch.inference.bootstrap import add_bootstrap
 
@@ -77,11 +70,6 @@ def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tup
         yield Engine(plan.problem, plan.domain, executor, deadline, on_batch), worker
 
 
-def hidden_causes(plan: Plan, engine: Engine, worker: Worker) -> list[Proposal]:
-    """Those that beat the edges of a finished search."""
-    return _winners(_proposals(plan, engine, worker, early=False) or [])
-
-
 @contextmanager
 def _collecting_seldom() -> Iterator[None]:
     """A search makes millions of tuples and no cycles, so the garbage collector would walk them in vain."""
@@ -91,33 +79,3 @@ def _collecting_seldom() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-
-
-def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[Proposal] | None:
-    """The hidden causes that win or come close. None if the run was stopped."""
-    score, table = plan.problem.score, plan.problem.table
-    if not (isinstance(score, Evidence) and _admits_hidden_causes(plan)):
-        return []
-    used = {*table.inputs, *(node for cause in plan.hidden for node in (cause.node, *cause.proposal.nodes))}
-    used.update(node for node, labels in enumerate(table.levels) if len(labels) > 2)  # which lie on no one scale
-    tied = {name for group in plan.prepared.determined for name in group}  # one would give the others away
-    used.update(node for node, name in enumerate(table.names) if name in tied)
-    among = tuple(node for node in range(table.size) if node not in used and isinstance(table.rows_of(node), slice))
-    with suppress(TimeIsUp, KeyboardInterrupt):
-        sketched(engine)  # on all the rows
-        sample = on_sample(engine)
-        graph = first_climb(sample) if early else engine.ranking.entries[0].graph
-        return propose(sample, worker.workspace(sample.rows), graph, among, early)
-    return None
-
-
-def _admits_hidden_causes(plan: Plan) -> bool:
-    """They need the full hill-climb, links, independent rows, and no limit on parents."""
-    strategy, domain = plan.strategy, plan.domain
-    if not (isinstance(strategy, HillClimb) and strategy.hidden and strategy.escapes):
-        return False
-    return LINK in domain.space.marks and not plan.problem.table.groupings and domain.rules.max_parents is None
-
-
-def _winners(proposals: list[Proposal]) -> list[Proposal]:
-    return [proposal for proposal in proposals if proposal.gain > 0]

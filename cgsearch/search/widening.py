@@ -1,8 +1,8 @@
 """A hidden cause that has won joins the search as one more column."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
@@ -19,8 +19,18 @@ from cgsearch.support.arrays import Array
 class HiddenCause(NamedTuple):
     node: int
     proposal: Proposal
-    draws: Array
-    """One for each row, from its posterior."""
+    draws: Array | None = None
+    """One for each row, from its posterior. None if its column holds such draws already."""
+
+
+class Widened(NamedTuple):
+    problem: Problem
+    domain: Domain
+    hidden: list[HiddenCause]
+
+
+def fresh_names(number: int, taken: Collection[str]) -> list[str]:
+    return list(islice((name for place in count(1) if (name := f"hidden {place}") not in taken), number))
 
 
 def widen(
@@ -30,7 +40,7 @@ def widen(
     winners: Sequence[Proposal],
     earlier: Sequence[HiddenCause],
     taken: Sequence[str],
-) -> tuple[Problem, Domain, list[HiddenCause]]:
+) -> Widened:
     """Each new column holds the cause's expected value, given its own columns.
 
     That is all that they say of it, so no other edge is needed to pass it on. Given it, though, they depend on each
@@ -60,6 +70,6 @@ def widen(
         ]
     members = [node for cause in causes for node in cause.proposal.nodes]
     forbidden.append((members, [cause.node for cause in causes], FORWARD))
-    names = (name for number in count(1) if (name := f"hidden {number}") not in {*taken, *table.names})
-    table = table.with_columns({next(names): column for column in columns})
-    return replace(problem, table=table), Domain(domain.space, size, rules.narrowed(size, forbidden, required)), causes
+    table = table.with_columns(dict(zip(fresh_names(len(columns), {*taken, *table.names}), columns, strict=True)))
+    domain = Domain(domain.space, size, rules.narrowed(size, forbidden, required))
+    return Widened(replace(problem, table=table), domain, causes)
