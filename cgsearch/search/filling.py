@@ -33,7 +33,8 @@ from cgsearch.tables.blanks.stand_ins import blank_columns, with_stand_ins
 from cgsearch.tables.table import Table
 
 CHAINED_ROUNDS, NEW_PREDICTORS = 3, 2  # for each column, in each of those rounds
-ROUNDS, SWEEPS = 3, 2
+MOST_ROUNDS, SWEEPS = 3, 2
+NEGLIGIBLE = 0.005  # each round leaves of the start's error about the share of a column that is blank
 
 
 def fill_blanks(
@@ -47,20 +48,18 @@ def fill_blanks(
     """The table with each `filled` cell drawn given the rest of its row, and whether there was time for all rounds."""
     if (blank := table.filled) is None or not blank.any():
         return table, True
-    # A blank in the past of a series is a cell of its row like any other, and needs a mechanism to be drawn from.
-    inputs, rng, rules = table.inputs, np.random.default_rng(seed), Rules()
-    table = replace(table, inputs=tuple(node for node in inputs if not blank[:, node].any()))
     if table.timeline:  # values that were carried forward would be copies of their own past
         emptied = replace(table, values=np.where(blank & ~blank.all(axis=0), np.nan, table.values))
         table = replace(table, values=with_stand_ins(emptied, ()).values)
-    if inputs:
-        present = [node for node in range(table.size) if node not in inputs]
-        bans = (range(table.size), table.inputs, FORWARD | LINK), (present, inputs, FORWARD | LINK)
-        rules = rules.narrowed(table.size, bans)
-    domain = Domain(ChainGraphs(), table.size, rules)
+    rules = (
+        Rules().narrowed(table.size, [(range(table.size), table.inputs, FORWARD | LINK)]) if table.inputs else Rules()
+    )
+    domain, rng = Domain(ChainGraphs(), table.size, rules), np.random.default_rng(seed)
+    own = [node for node in blank_columns(table.values, blank) if node not in table.inputs]
+    share = blank[:, own].mean(axis=0).max(initial=0)
     with suppress(TimeIsUp):
         table = _chained(table, blank, rng, budget, deadline)
-        for number in range(ROUNDS):
+        for number in range(sum(share**power > NEGLIGIBLE for power in range(1, MOST_ROUNDS + 1))):
             worker = Worker(problem := Problem(table, Evidence(), SparseGp(), seed, budget))
             folder = checkpoint and checkpoint / f"filling-{number}"
             with open_executor(problem, workers, checkpoint=folder, worker=worker) as executor:
@@ -68,15 +67,18 @@ def fill_blanks(
                 # Each climb starts afresh, so that no edge stays only because an earlier one had it.
                 graph = ascend(engine, domain, ascend(engine, domain.stages()[0], domain.start()))
             # An arrow that only its effect's filled cells support would be drawn into them again.
-            needless = needless_arrows(counting_only(table, ~blank, budget), graph, blank_columns(table.values, blank))
+            needless = needless_arrows(counting_only(table, ~blank, budget), graph, own)
             equations = Equations.fit(worker.workspace(table.rows), graph.apply(*needless))
             table = _recorded(table, blank, complete(equations, table.values, blank, rng, SWEEPS, table.weights))
-        return replace(table, inputs=inputs), True
-    return replace(table, inputs=inputs), False
+        return table, True
+    return table, False
 
 
 def _chained(table: Table, blank: Array, rng: Generator, budget: int, deadline: float) -> Table:
-    """A start that needs no graph: each column is drawn from its best predictors, as fitted where it was seen."""
+    """A start that needs no graph: each column is drawn from its best predictors, as fitted where it was seen.
+
+    An input, such as the past of a series, has no mechanism in any graph, and so keeps these draws.
+    """
     families = [Family(node, ()) for node in blank_columns(table.values, blank)]
     for _ in range(CHAINED_ROUNDS):
         work, values = counting_only(table, ~blank, budget), table.values.copy(order="F")

@@ -13,6 +13,7 @@ from cgsearch.wording import lag_name
 if TYPE_CHECKING:
     from cgsearch.tables.table import Table
 
+FEW_LOST = 0.1  # of the rows
 FEW_PHASES = 12  # a season of no more steps has a level of its own for each
 
 
@@ -86,22 +87,28 @@ def name_inputs(lagged: Sequence[tuple[str, int, bool]], periods: Sequence[float
 
 
 def with_inputs(table: "Table", inputs: Sequence[Input]) -> "Table":
-    """The table with these inputs as further columns, on the rows whose past is known."""
+    """The table with these inputs as further columns. Rows whose past is unknown are dropped, if they are few.
+
+    Otherwise that past counts as blank, and the row's own values stand in for it.
+    """
     if (timeline := table.timeline) is None:
         return table
     earlier = {lag: timeline.earlier(lag) for lag in {0, *(lag for each in inputs for lag in each.lags)}}
-    rows = np.flatnonzero(np.min([*earlier.values()], axis=0) >= 0)
+    rows, timed = np.flatnonzero(np.min([*earlier.values()], axis=0) >= 0), np.flatnonzero(earlier[0] >= 0)
     if len(rows) < FEWEST_ROWS:
         raise too_small(len(rows), table.size, "The other rows lack a past. Give fewer --lags.")
+    if len(rows) < (1 - FEW_LOST) * len(timed):
+        rows, table = timed, replace(table, filled=np.isnan(table.values) if table.filled is None else table.filled)
     columns, levels = {}, []
     for each in inputs:
         node = None if each.column is None else table.names.index(each.column)
-        past = [] if node is None else [table.column(node)[earlier[lag][rows]] for lag in each.lags]
+        past = [] if node is None else [table.column(node)[np.where(earlier[lag] < 0, earlier[0], earlier[lag])[rows]] for lag in each.lags]
         columns[each.name] = np.subtract.reduce(past) if past else each.at(timeline.steps[rows])
         levels.append(each.levels if node is None else table.levels[node])
     wider = table.take(rows).with_columns(columns, levels)
     if table.filled is not None and wider.filled is not None:
         for place, each in enumerate(inputs, table.size):
             for lag in each.lags if each.column is not None else ():
-                wider.filled[:, place] |= table.filled[earlier[lag][rows], table.names.index(str(each.column))]
+                before = earlier[lag][rows]
+                wider.filled[:, place] |= (before < 0) | table.filled[before, table.names.index(str(each.column))]
     return replace(wider, inputs=(*table.inputs, *range(table.size, wider.size)), timed=tuple(inputs))
