@@ -23,9 +23,14 @@ def find_shifts(work: Workspace, graph: Structure) -> Shifts:
 
 
 def focused(shifts: Shifts, nodes: int) -> Shifts:
-    """Those of regimes that leave half the mechanisms alone, or more. In others, one may seem the same by chance."""
-    broad = {code for code, count in Counter(chain(*shifts.values())).items() if 2 * count > nodes}
-    return {node: codes - broad for node, codes in shifts.items() if codes - broad}
+    """Those of regimes that leave half the mechanisms alone, or more. In others, one may seem the same by chance.
+
+    Where such regimes are the lesser part, they owe that to chance as well.
+    """
+    counts = Counter(chain(*shifts.values()))
+    narrow = {code for code, count in counts.items() if 2 * count <= nodes}
+    kept = narrow if 2 * len(narrow) >= len(counts) else set()
+    return {node: codes & kept for node, codes in shifts.items() if codes & kept}
 
 
 def named_shifts(table: Table, shifts: Shifts) -> list[tuple[str, str]]:

@@ -87,7 +87,7 @@ class _Judge:
         self.misfits = engine.misfits(list(map(graph.family, range(graph.size))))
 
     def rival(self, change: Change) -> Rival:
-        """Whether a pair is joined at all is swayed by leaks, and how it is joined by misfit."""
+        """Misfit sways any choice, and a leak whether a pair is joined at all."""
         margin, graph, other = self.engine.margin, self.graph, self.graph.apply(*change.moves)
         pairs = sorted({pair for pair in map(_pair, change.moves) if graph.marks(*pair) != other.marks(*pair)})
         links_lost = sum((b in graph.neighbours[a]) - (b in other.neighbours[a]) for a, b in pairs)
@@ -95,9 +95,9 @@ class _Judge:
         more_edges = sum(other.marks(*pair).bit_count() - graph.marks(*pair).bit_count() for pair in pairs)
         share = RICHER if links_lost < 0 or more_edges > 0 else 1
         margins = {
-            pair: margin(pair, self.at_stake.get(pair, 0), links_lost) * share + misfit
+            pair: misfit + margin(pair, self.at_stake.get(pair, 0), links_lost) * share
             if other.marks(*pair)
-            else margin(pair, 0, 0) + self._leak(*pair)
+            else misfit + margin(pair, 0, 0) + self._leak(*pair)
             for pair in pairs
         }
         return Rival(other, -change.gain, margins)

@@ -102,7 +102,11 @@ def with_inputs(table: "Table", inputs: Sequence[Input]) -> "Table":
     columns, levels = {}, []
     for each in inputs:
         node = None if each.column is None else table.names.index(each.column)
-        past = [] if node is None else [table.column(node)[np.where(earlier[lag] < 0, earlier[0], earlier[lag])[rows]] for lag in each.lags]
+        past = (
+            []
+            if node is None
+            else [table.column(node)[np.where(earlier[lag] < 0, earlier[0], earlier[lag])[rows]] for lag in each.lags]
+        )
         columns[each.name] = np.subtract.reduce(past) if past else each.at(timeline.steps[rows])
         levels.append(each.levels if node is None else table.levels[node])
     wider = table.take(rows).with_columns(columns, levels)
