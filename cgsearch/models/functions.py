@@ -38,12 +38,18 @@ class Bumps:
     bend: tuple[float, float, float, float, float]
     """a, b, c, m and w."""
     span: tuple[float, float]
-    """Of the bumps' centres."""
+    """Of the bumps' centres, and of the table's rows. Beyond it, p stays put."""
+    ends: tuple[float, float]
+    """Of x in the table."""
 
     def position(self, rows: Array) -> Array:
         a, b, c, middle, width = self.bend
         line = self.line(rows[:, self.node])
-        return (a * line + b * np.arcsinh((line - middle) / width) + c)[None]
+        return (a * line + b * np.arcsinh((line - middle) / width) + c)[None].clip(*self.span)
+
+    def overshoot(self, rows: Array) -> Array:
+        line = self.line(rows[:, self.node])
+        return line - line.clip(*self.ends)
 
     def at(self, position: Array) -> Array:
         """k(d) = exp(-d²/2) + exp(-(d/0.35)²/2) / 20, for d the distance from each centre."""
@@ -83,7 +89,11 @@ class Sum:
     level: Stored
     sources: tuple[Axis | Surface, ...] = ()
     weights: tuple[Stored, ...] = ()
+    onward: tuple[float, ...] = ()
+    """For each source of `Bumps` in turn, a further slope beyond the table."""
 
     def __call__(self, rows: Array) -> Array:
         parts = (weights @ source(rows) for source, weights in zip(self.sources, self.weights, strict=True))
-        return sum(parts, self.level[..., None] + np.zeros(len(rows)))
+        numbers = (source for source in self.sources if isinstance(source, Bumps))
+        beyond = (slope * source.overshoot(rows) for slope, source in zip(self.onward, numbers, strict=False))
+        return sum(parts, self.level[..., None] + sum(beyond, np.zeros(len(rows))))

@@ -8,7 +8,8 @@ from cgsearch.errors import UserError
 from cgsearch.graphs.structure import Nodes
 from cgsearch.inference.effects.question import Question
 from cgsearch.models.mechanisms.logistic import fit_logistic
-from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis
+from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, Features, basis, coarse_basis
+from cgsearch.models.regressors.ridge import fit_ridge
 from cgsearch.models.regressors.solving import Solver
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
@@ -34,7 +35,11 @@ class Nuisance(NamedTuple):
 
 
 def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> Nuisance:
-    """A regression for each category, and inverse chances as weights."""
+    """A regression for each category, and inverse chances as weights.
+
+    Each is the mean of two fits. One learns a prior variance for each column, and suits a few strong causes. The other
+    learns one for all lines and one for all curves, and suits many weak ones.
+    """
     table = work.table
     treatment, outcome, values, among_treated, _ = question
     arms = table.column(treatment) == values[:, None]
@@ -43,13 +48,13 @@ def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Arr
     if (has & learn).sum(axis=1).min() < FEWEST:
         label = table.levels[treatment][int(values[(has & learn).sum(axis=1).argmin()])]
         raise UserError(f"Too few rows or groups have {table.names[treatment]} = {label!r} to tell its effect.")
-    means = np.array([Solver(work, given, np.flatnonzero(r)).solve(y[r]).function(held) for r in has & learn])
+    means = np.array([_regression(work, given, y, np.flatnonzero(rows), ~learn) for rows in has & learn])
     parts = [basis(work, node) if table.levels[node] else basis(work, node).first(CURVE_FUNCTIONS) for node in given]
-    # The rows held out count for nothing, and still get their chances.
-    blocks, sizes = [part.values for part in parts], [size for part in parts for size in part.sizes]
+    layouts = ([part.values for part in parts], [size for part in parts for size in part.sizes]), _pooled(parts)
 
     def chances(classes: Array) -> Array:
-        return fit_logistic(blocks, sizes, 1.0 * (classes & learn)).chances[:, ~learn]
+        """The rows held out count for nothing, and still get their chances."""
+        return np.mean([fit_logistic(*each, 1.0 * (classes & learn)).chances[:, ~learn] for each in layouts], axis=0)
 
     odds = chances(arms)
     odds = odds / odds[1] if among_treated else odds
@@ -59,6 +64,21 @@ def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Arr
     weights = has[:, ~learn] * question.in_control(held) / np.maximum(odds, least)
     leverage = (weights[1] - weights[0]) / (has[1].mean() if among_treated else 1)
     return Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage, 0 * means)
+
+
+def _regression(work: Workspace, given: Nodes, y: Array, rows: Array, held: Array) -> Array:
+    apart = Solver(work, given, rows).solve(y[rows]).function(work.table.values[held])
+    blocks, sizes = _pooled([basis(work, node) for node in given])
+    features = np.vstack([np.empty((0, len(y)), np.float32), *blocks])
+    features -= features[:, rows].mean(axis=1, keepdims=True)
+    weights = fit_ridge(features[:, rows], y[rows] - y[rows].mean(), sizes, updates=8).weights
+    return (apart + y[rows].mean() + weights @ features[:, held]) / 2
+
+
+def _pooled(parts: list[Features]) -> tuple[list[Array], list[int]]:
+    """All the lines and then all the curves, and how many there are of each."""
+    kinds = [part.values[: part.sizes[0]] for part in parts], [part.values[part.sizes[0] :] for part in parts]
+    return [*kinds[0], *kinds[1]], [size for kind in kinds if (size := sum(map(len, kind)))]
 
 
 def fit_doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> Nuisance:

@@ -1,13 +1,13 @@
 """Errors whose size depends on the parents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from cgsearch.graphs.structure import Nodes
-from cgsearch.models.functions import Sum
+from cgsearch.models.functions import Bumps, Sum
 from cgsearch.models.mechanisms.groups import Carry, Design
 from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, basis, coarse_basis, weighted_sum
 from cgsearch.models.regressors.ridge import fit_ridge
@@ -64,6 +64,10 @@ def fit_spread(work: Workspace, design: Design, parents: Nodes, errors: Array, f
         ridge = fit_ridge(features, logs + _excess_size(errors * np.exp(-logs)), sizes, 1, ridge.ridges)
         logs = ridge.weights @ features
     curves = weighted_sum(parts, ridge.weights, -ridge.weights @ means[:, 0])
+    lines = (
+        weights[1] for source, weights in zip(curves.sources, curves.weights, strict=True) if isinstance(source, Bumps)
+    )
+    curves = replace(curves, onward=tuple(-float(slope) for slope in lines))  # beyond the table, s stays put
     spread = Spread(curves, ridge.weights[sum(sizes[: len(parts)]) :])
     return FittedSpread(spread, np.exp(logs.astype(float)), ridge.cost + len(sizes))
 

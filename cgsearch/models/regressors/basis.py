@@ -52,7 +52,9 @@ def axis(work: Workspace, node: int) -> Axis:
     both = values + weight * bent
     centre, spread, position = float(both.mean()), float(both.std()) or 1.0, standardise(both)
     bend = 1 / spread, weight / spread, -centre / spread, middle, width
-    return Bumps(node, line, bend, (float(position.min()), float(position.max())))
+    return Bumps(
+        node, line, bend, (float(position.min()), float(position.max())), (float(values.min()), float(values.max()))
+    )
 
 
 @cached

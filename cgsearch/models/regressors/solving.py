@@ -1,14 +1,15 @@
 """Generalised least squares on a regressor's features."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrs
+from scipy.linalg.lapack import dposv, dpotrs
 
 from cgsearch.graphs.structure import Nodes
-from cgsearch.models.functions import Axis, Sum
+from cgsearch.models.functions import Axis, Bumps, Sum
 from cgsearch.models.regressors.basis import Features, weighted_sum
 from cgsearch.models.regressors.ridge import Ridge, fit_ridge
 from cgsearch.models.workspace import Workspace
@@ -30,7 +31,16 @@ class Solution(NamedTuple):
 
     @property
     def function(self) -> Sum:
-        return weighted_sum(self.parts, self.ridge.weights, self.level)
+        """Beyond the table it runs on with the slopes of the plane that is nearest to it, which curves cannot tell."""
+        function = weighted_sum(self.parts, self.ridge.weights, self.level)
+        places = [place for place, part in enumerate(self.parts) if isinstance(part.source, Bumps)]
+        if not places:
+            return function
+        lines = self.features[np.cumsum([0, *(len(part.values) for part in self.parts)])[places]]
+        lines = lines - lines.mean(axis=1, keepdims=True)
+        slopes = dposv(lines @ lines.T + np.eye(len(lines)), lines @ self.fitted)[1].tolist()
+        onward = (slope - float(function.weights[place][1]) for slope, place in zip(slopes, places, strict=True))
+        return replace(function, onward=tuple(onward))
 
     @property
     def bend(self) -> float:
