@@ -23,7 +23,8 @@ from cgsearch.wording import lag_name
 
 FEWEST = 5  # columns for each driver
 PROMISING = 0.7  # the share of the columns' total correlation that drivers must explain, to be worth a climb
-WITHIN_REACH = 0.1  # of what they explain: a climb that falls further behind gets no second try
+PROMISING_IN_SERIES = 0.35  # where the columns' own past has taken up much of a slow driver
+WITHIN_REACH = 0.25  # of what they explain: a climb that falls further behind gets no second try
 PRICE = 7.0  # nats: about what a driver's arrow to one column costs
 
 
@@ -50,7 +51,7 @@ def with_drivers(
     errors = Errors.of(work, [Family(node, _own_past(table, node)) for node in among])
     gains = rows * errors.gains()
     count = int((gains - PRICE * len(among) * np.arange(len(gains)))[: len(among) // FEWEST + 1].argmax())
-    if not count or (explained := gains[count]) < PROMISING * gains[-1]:
+    if not count or (explained := gains[count]) < (PROMISING_IN_SERIES if table.timeline else PROMISING) * gains[-1]:
         return None
     for attempt, needed in enumerate([-WITHIN_REACH * explained, 0]):
         draws, information = fit_factors(work, errors, count)

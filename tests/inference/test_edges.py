@@ -39,9 +39,14 @@ def weighed(arrows, terms, misfits=None):
 
 
 def test_a_rival_must_fall_behind_by_the_margin_and_the_misfit():
-    terms = {(B, (A,)): 100, (A, (B,)): 80}
+    terms = {(B, (A,)): 1000, (A, (B,)): 980}
     assert weighed([(A, B)], terms, {(B, (A,)): 11}) == {(A, B): (20, True)}
     assert weighed([(A, B)], terms, {(B, (A,)): 13}) == {(A, B): (20, False)}
+
+
+def test_an_arrow_that_gains_less_than_the_misfit_may_be_absent():
+    terms = {(B, (A,)): 20, (A, (B,)): -1000}
+    assert [weighed([(A, B)], terms, {(B, (A,)): misfit})[A, B][1] for misfit in (11, 13)] == [True, False]
 
 
 def test_an_arrow_that_a_close_rival_does_without_is_undecided():

@@ -48,6 +48,16 @@ def test_a_cause_of_a_hidden_cause_points_to_all_its_columns_unless_knowledge_fo
     assert ("dose", "a") not in cgsearch.learn(data, knowledge={"forbidden": ["dose -> a"]}).graph.directed
 
 
+def test_two_drivers_of_all_columns_leave_the_edges_among_them():
+    rng = np.random.default_rng(0)
+    columns = rng.normal(size=(14, 2)) @ rng.normal(size=(2, 1000)) + 0.7 * rng.uniform(-1.7, 1.7, (14, 1000))
+    for cause in 0, 2, 4:
+        columns[cause + 1] += np.sin(2 * columns[cause])
+    result = cgsearch.learn(pd.DataFrame(columns.T, columns=list("abcdefghijklmn")))
+    assert len(result.hidden) == 2 and len(result.graph.directed) <= 4
+    assert set(causes(result)) == {("a", "b"), ("c", "d"), ("e", "f")}
+
+
 def test_an_observed_common_cause_is_not_hidden():
     data, cause = factor(np.random.default_rng(0))
     result = cgsearch.learn(data.assign(cause=cause))

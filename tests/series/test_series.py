@@ -119,9 +119,25 @@ def test_no_lag_crosses_a_gap_or_a_series(seed):
     frame = frame.sample(frac=0.9, random_state=seed)
     table = prepare(frame, time="t", lags=2).table
     cells = frame.set_index(["shop", "t"]).a.to_dict()
-    whole = [(shop, t) for shop, t in cells if {(shop, t - 1), (shop, t - 2)} <= cells.keys()]
-    found = table.values[:, [table.names.index("a"), table.names.index("a (lag 2)")]]
-    assert set(map(tuple, found)) == {(cells[shop, t], cells[shop, t - 2]) for shop, t in whole}
+    whole = [(shop, t) for shop, t in cells if (shop, t - 2) in cells]
+    found = table.values[:, [table.names.index("a"), past := table.names.index("a (lag 2)")]]
+    assert table.rows == len(frame), "too many rows lack a past for them to be dropped"
+    assert set(map(tuple, found[~table.filled[:, past]])) == {(cells[shop, t], cells[shop, t - 2]) for shop, t in whole}
+
+
+def test_a_few_rows_without_a_past_are_dropped():
+    table = prepare(noise(200).assign(t=np.arange(200)), time="t", lags=2).table
+    assert table.rows == 198 and table.filled is None
+
+
+def test_a_hidden_driver_of_many_series_is_named_and_their_own_arrows_stay(tmp_path):
+    data, _ = cgsearch.simulate(nodes=12, rows=1200, lags=2, mechanism="linear", drivers=1, seed=1)
+    cgsearch.learn(data).save(tmp_path / "result.json")
+    result = cgsearch.load(tmp_path / "result.json")
+    assert len(result.hidden) == 1 and len(result.hidden[0]) >= 9
+    found = {(e.source, e.target, e.lag) for e in result.record.edges if e.lag and e.source != e.target}
+    assert len(found ^ set(data.attrs["lagged"])) <= 2
+    assert np.isfinite(result.model.sample(5).to_numpy()).all()
 
 
 def test_times_that_make_no_series_are_named():

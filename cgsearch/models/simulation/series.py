@@ -12,6 +12,7 @@ from cgsearch.support.arrays import Array, standardise
 
 WARM_UP = 100
 MEMORY = 0.2, 0.8  # the range of a column's weight on its last value
+DRIVER_MEMORY = 0.9
 STRENGTH = 0.6  # of a cause, in standard deviations of the errors
 
 
@@ -22,10 +23,12 @@ def run_series(model: Simulation, graph: Structure, rng: Generator) -> tuple[lis
     steps = model.cases + WARM_UP
     lags = {arrow: int(rng.integers(model.lags + 1)) for arrow in graph.arrows}
     normals, time = dependent_normals(graph, steps, model.link_strength, rng), np.arange(steps)
+    drivers = standardise(lfilter([1], [1, -DRIVER_MEMORY], rng.normal(size=(steps, model.drivers)), axis=0))
     columns = list[Array]()
     for node, normal in enumerate(normals):
         mechanism, noise = draw_kinds(model, rng)
         push = standardise(MARGINALS[noise](normal))
+        push = push + drivers @ rng.normal(scale=STRENGTH, size=model.drivers)
         for parent in graph.parents[node]:
             cause = np.roll(columns[parent], lags[parent, node])
             push = push + STRENGTH * signed_weights(1, rng)[0] * standardise(MECHANISMS[mechanism](cause[:, None], rng))

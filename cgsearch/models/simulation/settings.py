@@ -70,6 +70,8 @@ class Simulation(BaseModel):
     """Above 0, a series: each column follows its own past, and each arrow has a lag from 0 to this."""
     walks: float = Field(0.0, ge=0, le=1)
     """The chance that a column of a series never forgets, as in a random walk."""
+    drivers: int = Field(0, ge=0, le=50)
+    """Hidden series with a long memory, each of which acts on every column of a series. The truth leaves them out."""
     trend: float = Field(0.0, ge=0)
     """The size of each column's own trend in a series, beside errors of size 1."""
     season: float = Field(0.0, ge=0)
@@ -115,8 +117,8 @@ class Simulation(BaseModel):
             raise ValueError("regimes may be as many as the nodes at most, and do not go with traits")
         if self.traits and self.group_size == 1:
             raise ValueError("traits need a group_size above 1")
-        if (self.walks or self.trend or self.season) and not self.lags:
-            raise ValueError("walks, trend and season need lags above 0")
+        if (self.walks or self.drivers or self.trend or self.season) and not self.lags:
+            raise ValueError("walks, drivers, trend and season need lags above 0")
         unused = self.hidden, self.feedback, self.categorical, self.linear_gaussian, self.selection, self.group_size - 1
         if self.lags and (any(unused) or self.regimes or self.noise == "heteroscedastic"):
             raise ValueError(
