@@ -104,7 +104,7 @@ class FollowUp(Repair):
     proposals = Repair.promising
     changes = Climb.changes
     choose = Climb.choose
-    trifling = 0.0  # this rival is close, so every nat counts
+    parents_tried, trifling = Climb.parents_tried, 0.0  # this rival is close, so every nat counts
 
     def admits(self, move: Move) -> bool:
         """A move away from all that changed was tried on the kicked graph, unless it was illegal there."""

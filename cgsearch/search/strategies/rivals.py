@@ -10,7 +10,7 @@ from cgsearch.search.strategies.kicks import kicks
 from cgsearch.search.strategies.repair import Change, follow_up, pursue, repair, sources
 from cgsearch.search.strategies.samples import scout
 
-WITHIN_REACH = 4.0  # margins; a rival that loses more is not followed up
+WITHIN_REACH = 6.0  # margins; a rival that loses more is not followed up
 RICHER = 1 / 3  # of the margin, for a rival with more edges or links: what the prior charges it is no misfit
 LEAK = 0.3  # the share of a path's evidence that noise in its middle node may leave between its ends
 DECIDED = 0.9
