@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dgesv
 
 from cgsearch.graphs.structure import Pair, Structure
 from cgsearch.support.arrays import Array
@@ -62,7 +63,7 @@ def _iterate(sample: Array, neighbours: list[list[int]], tolerance: float) -> Ar
         before = fitted.copy()
         for node, others in enumerate(neighbours):
             rows = fitted[others]
-            column = np.linalg.solve(rows[:, others], sample[others, node]) @ rows
+            column = dgesv(rows[:, others], sample[others, node])[2] @ rows
             column[node] = sample[node, node]
             fitted[node] = fitted[:, node] = column
         if (abs(fitted - before) <= limit).all():

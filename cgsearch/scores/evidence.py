@@ -12,7 +12,7 @@ from cgsearch.models.links import Linked, link_evidence
 from cgsearch.models.mechanisms import fit_family
 from cgsearch.models.misfit import misfit
 from cgsearch.models.regressors.ridge import TUNING
-from cgsearch.models.workspace import Workspace
+from cgsearch.models.workspace import Workspace, cached
 from cgsearch.scores import screening, sketches
 from cgsearch.scores.base import DECISIVE, Prospects, Score
 from cgsearch.scores.prior import HIDDEN_PRICE, Edges, edge_count_prior, flag_price, stakes
@@ -62,8 +62,7 @@ class Evidence(Score):
 
     def prices(self, work: Workspace, node: int) -> Array:
         """Of an edge to each other node: the penalty, raised until all that it pays reaches the least gain."""
-        floors = self.least_gain * np.minimum(stakes(work), stakes(work)[node])
-        return np.maximum(self.penalty, floors - _usual_cost(work.table))
+        return _prices(work, node, self.penalty, self.least_gain)
 
     def full_price(self, work: Workspace, node: int) -> float:
         """About what the simplest edge at this node must gain."""
@@ -112,6 +111,11 @@ class Evidence(Score):
                 pairs = screening.link_prospects(np.array([fits[node].scores[level] for node in nodes]), prices / 1.6)
                 found.update((nodes[a], nodes[b]) for a, b in pairs)
         return sorted(found)
+
+
+@cached
+def _prices(work: Workspace, node: int, penalty: float, least_gain: float) -> Array:
+    return np.maximum(penalty, least_gain * np.minimum(stakes(work), stakes(work)[node]) - _usual_cost(work.table))
 
 
 def _chance_of_tie(table: Table, node: int) -> float:

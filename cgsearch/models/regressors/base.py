@@ -100,14 +100,17 @@ class Regressor(Part):
         x, y = standardise(inputs, ddof=1), standardise(target, ddof=1)
         if self.residuals == "in-sample":
             return _in_units(self.smooth(x, y, work.seed), target)
-        rows = np.arange(len(y))
-        scored = rows[: self.rows_scored(len(y))]
-        folds = 1 if self.residuals == "split" else min(self.folds, len(y))
-        errors = y[scored]
-        for held in (scored[fold::folds] for fold in range(folds)):
-            rest = np.delete(rows, held)
-            errors[held] -= self.predict(x[rest], y[rest], x[held], work.seed)
-        return _in_units(Fit(errors), target)
+        if self.residuals == "split":
+            half = self.rows_scored(len(y))
+            return _in_units(Fit(y[:half] - self.predict(x[half:], y[half:], x[:half], work.seed)), target)
+        return _in_units(Fit(y - self.held_out(x, y, work.seed)), target)
+
+    def held_out(self, inputs: Array, target: Array, seed: int) -> Array:
+        """Each row's prediction by a fit to other rows: by default, to the other folds."""
+        folds, predictions = np.arange(len(target)) % self.folds, np.empty(len(target))
+        for held in (folds == fold for fold in np.unique(folds)):
+            predictions[held] = self.predict(inputs[~held], target[~held], inputs[held], seed)
+        return predictions
 
     def with_residuals(self, residuals: Residuals) -> Self:
         return self.model_copy(update={"residuals": residuals})

@@ -23,6 +23,7 @@ WIDTHS = 2.0 ** np.arange(-7, 8, 2)  # tried from the smoothest up, each divided
 KNOWN_EDGE_WIDTHS = 2.0 ** np.arange(-5, 6)
 NOISES = np.logspace(-6, 4, 41)
 PATIENCE = 10.0  # nats below the best at which no rougher kernel is tried
+CHOOSING_ROWS = 700  # a longer table has its width and noise chosen on this many
 
 Positive = Annotated[float, Field(ge=1e-8, le=1e8)]
 Spectrum = tuple[Array, Array]
@@ -84,9 +85,18 @@ class GaussianProcess(Regressor):
         return self._choose(inputs, target, partial(_spectrum, inputs)).fit
 
     def smooth_parents(self, work: Workspace, target: Array, parents: Nodes) -> Fit:
-        if isinstance(self.width, str) or self.noise is None:
-            return self._choose(standard_inputs(work, parents), target, partial(_shared_spectrum, work, parents)).fit
-        root = _shared_root(work, parents, self.width, self.noise)  # far cheaper, when there is nothing to choose
+        inputs, width, noise = standard_inputs(work, parents), self.width, self.noise
+        if isinstance(width, str) or noise is None:
+            few = slice(CHOOSING_ROWS)
+            _, width, noise, fit = self._choose(
+                inputs[few], target[few], partial(_shared_spectrum, work, parents, few.stop)
+            )
+            if len(target) <= CHOOSING_ROWS:
+                return fit
+        if len(target) > CHOOSING_ROWS and (len(parents) == 1 or (len(parents) == 2 and width <= 1)):  # of low rank
+            settled = self.model_copy(update={"noise": noise})
+            return settled._choose_noise(target, width, _shared_spectrum(work, parents, len(target), width)).fit
+        root = _shared_root(work, parents, width, noise)
         errors = cho_solve((root, True), target, check_finite=False)
         return Fit(errors, _occam_factor(2 * np.log(root.diagonal()).sum(), target, errors))
 
@@ -129,8 +139,8 @@ def _spectrum(inputs: Array, width: float) -> Spectrum:
 
 
 @cached
-def _shared_spectrum(work: Workspace, parents: Nodes, width: float) -> Spectrum:
-    return _spectrum(standard_inputs(work, parents), width)
+def _shared_spectrum(work: Workspace, parents: Nodes, rows: int, width: float) -> Spectrum:
+    return _spectrum(standard_inputs(work, parents)[:rows], width)
 
 
 @cached

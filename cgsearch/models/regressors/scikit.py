@@ -24,16 +24,30 @@ class RandomForest(Regressor):
     trees: int = Field(50, ge=1)
     """How many trees to grow."""
     leaf: int | None = Field(None, ge=1)
-    """The fewest rows in a leaf. By default, half the square root of the number of rows."""
+    """The fewest rows in a leaf. By default, a third of the square root of the rows that a tree draws."""
+    draws: int = Field(800, ge=10)
+    """The most rows that one tree draws."""
 
     def prepare(self, work: Workspace) -> Self:
         # A tree sees only the order of an input, and no power changes that.
         return self.model_copy(update={"transform": "none"}) if self.transform == "tukey-mse" else self
 
     def predict(self, inputs: Array, target: Array, new_inputs: Array, seed: int) -> Array:
-        leaf = self.leaf or max(1, round(len(target) ** 0.5 / 2))
-        forest = RandomForestRegressor(self.trees, min_samples_leaf=leaf, random_state=seed % 2**32)
-        return forest.fit(inputs, target).predict(new_inputs)
+        return self._grown(inputs, target, seed).predict(new_inputs)
+
+    def held_out(self, inputs: Array, target: Array, seed: int) -> Array:
+        """Out of bag: one forest serves all rows, each through the trees that did not draw it."""
+        forest = self._grown(inputs, target, seed)
+        unseen = np.array([np.bincount(drawn, minlength=len(target)) == 0 for drawn in forest.estimators_samples_])
+        single = np.ascontiguousarray(inputs, np.float32)
+        guesses = np.array([tree.predict(single, check_input=False) for tree in forest.estimators_])
+        return (guesses * unseen).sum(axis=0) / np.maximum(unseen.sum(axis=0), 1)
+
+    def _grown(self, inputs: Array, target: Array, seed: int) -> RandomForestRegressor:
+        draws = min(self.draws, (len(target) + 1) // 2)
+        leaf = self.leaf or max(1, round(draws**0.5 / 3))
+        forest = RandomForestRegressor(self.trees, min_samples_leaf=leaf, max_samples=draws, random_state=seed % 2**32)
+        return forest.fit(inputs, target)
 
 
 class ScikitLearn(Regressor):
