@@ -137,7 +137,9 @@ def _coarse_link(work: Workspace, a: Family, b: Family) -> float:
     fit, other = fit_family(work, coarse), fit_family(work, fine)
     known = np.asarray(other.scores[0])[work.table.rows_of(coarse.node)]
     bounds = fit.bounds.astype(float)
-    _, kinds, counts = np.unique(known + pi * bounds.sum(axis=0), return_index=True, return_counts=True)
+    order = (keys := known + pi * bounds.sum(axis=0)).argsort()
+    starts = np.flatnonzero(np.diff(keys[order], prepend=np.inf))
+    kinds, counts = order[starts], np.diff(starts, append=len(keys))
     known, bounds = known[kinds], bounds.take(kinds, axis=1)  # rows that are alike are weighed once
     best = apart = Normals(bounds)
     slope, step = 0.0, 0.0
