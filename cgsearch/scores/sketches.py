@@ -1,13 +1,13 @@
 """Stand-ins for a family's term that are cheap enough to search orders with: tables of counts, and straight lines."""
 
 from math import log, prod
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from cgsearch.graphs.structure import Family, Nodes
 from cgsearch.models.mechanisms.categories import cases_of
-from cgsearch.models.mechanisms.chances import PRIOR_ROWS
+from cgsearch.models.mechanisms.chances import table_evidence
 from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, coarse_basis
 from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace, cached
@@ -32,7 +32,7 @@ def toggle_gains(work: Workspace, family: Family) -> Array | None:
 
 
 def _by_counts(work: Workspace, family: Family) -> Array:
-    """BDeu is F(parents and node) - F(parents), for F as in `_joint`."""
+    """As in `fit_table`."""
     node, parents = family
 
     def bdeu(parents: Nodes, extended: bool) -> Array:
@@ -46,22 +46,37 @@ def _by_counts(work: Workspace, family: Family) -> Array:
 
 @cached
 def _joint(work: Workspace, nodes: Nodes, extended: bool) -> Array:
-    """F = Σ log Γ(α + count) - log Γ(α) over the cells of the nodes' table; if `extended`, with each column in turn."""
-    cells, widths = _cells(work) if extended else (_cells(work)[0][:1] * 0, np.ones(1, int))
-    cases = cases_of(work.table, nodes, slice(cells.shape[1]))
-    counts = np.bincount((cells + cases * widths.sum()).ravel())
-    seen = np.flatnonzero(counts)
-    columns = np.arange(len(widths)).repeat(widths)[seen % widths.sum()]
-    priors = PRIOR_ROWS / prod(float(len(work.table.levels[node])) for node in nodes) / widths
-    return np.bincount(columns, gammaln(priors[columns] + counts[seen]) - gammaln(priors)[columns])
+    """F of the nodes' table; if `extended`, with each column in turn."""
+    rare, size = _rare_cells(work), prod(float(len(work.table.levels[node])) for node in nodes)
+    sizes = np.bincount(cases := cases_of(work.table, nodes, slice(rare.length)))
+    if not extended:
+        return table_evidence(sizes, 0 * sizes, np.array([size]))
+    total, firsts = rare.widths.sum(), rare.widths.cumsum() - rare.widths
+    counts = np.bincount(rare.codes + (cases * total)[rare.rows], minlength=len(sizes) * total).reshape(-1, total)
+    counts[:, rare.modes] = sizes[:, None] - np.add.reduceat(counts, firsts, axis=1)
+    seen = np.flatnonzero(counts > 0)
+    columns = np.arange(len(firsts)).repeat(rare.widths)[seen % total]
+    return table_evidence(counts.ravel()[seen], columns, size * rare.widths)
+
+
+class _Cells(NamedTuple):
+    """Those of the first rows that do not hold their column's commonest category, whose count follows from theirs."""
+
+    length: int
+    rows: Array
+    codes: Array
+    """Numbered through all the columns."""
+    modes: Array
+    widths: Array
 
 
 @cached
-def _cells(work: Workspace) -> tuple[Array, Array]:
-    """The first rows' categories, numbered through all the columns, and how many each column has."""
+def _rare_cells(work: Workspace) -> _Cells:
     widths = np.array(list(map(len, work.table.levels)))
-    codes = work.table.values[: MOST_CELLS // len(widths)].T.astype(np.intp, order="C")
-    return codes + (widths.cumsum() - widths)[:, None], widths
+    codes = work.table.values[: MOST_CELLS // len(widths)].astype(np.intp) + widths.cumsum() - widths
+    modes = np.array([np.bincount(column).argmax() for column in codes.T])
+    rows, columns = np.nonzero(codes != modes)
+    return _Cells(len(codes), rows, codes[rows, columns], modes, widths)
 
 
 def _by_lines(work: Workspace, family: Family) -> Array:

@@ -122,3 +122,13 @@ def test_a_sharp_edge_in_the_errors_turns_no_arrow():
     for seed in range(7, 13):
         data, truth = cgsearch.simulate(seed=seed, arrows=1.5, mechanism="linear", noise="skewed")
         assert not {(effect, cause) for cause, effect in cgsearch.learn(data).graph.directed} & set(truth.directed)
+
+
+def test_a_tree_of_many_labels_has_no_link_and_no_cause():
+    """All its directions are equivalent. A prior too sparse for its tables would hand some pairs to links."""
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 20, (1000, 8))
+    for node in range(1, 8):
+        codes[:, node] = np.where(rng.random(1000) < 0.5, codes[:, node // 2], codes[:, node])
+    edges = cgsearch.learn(pd.DataFrame(np.array(list("abcdefghijklmnopqrst"))[codes]).add_prefix("v")).edges
+    assert len(edges) == 7 and (edges.kind == "directed").all() and not edges.decided.any()

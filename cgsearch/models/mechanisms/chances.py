@@ -20,7 +20,7 @@ from cgsearch.support.storing import Stored
 
 MOST_CLASSES = 12  # in a regression, rarer categories share their weights
 WEIGHTS_PER_PARENT = 48  # of its curve, and of a surface, shared among the classes
-PRIOR_ROWS = 6.0  # shared among all the cells of a table
+PRIOR_ROWS = np.logspace(-0.5, 3, 8)[:, None]  # shared among all the cells of a table
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +58,30 @@ class Cases(NamedTuple):
     """Categories by cases."""
 
 
-def fit_table(work: Workspace, parents: Nodes, cases: Cases) -> Chances:
-    """BDeu (Heckerman, Geiger and Chickering 1995), which gives Markov-equivalent graphs one score:
+def table_evidence(counts: Array, tables: Array, cells: Array) -> Array:
+    """F for each of some tables of counts, whose numbers of `cells` are given. `tables` says whose each count is.
 
-    Σ log Γ(Kα) - log Γ(Kα + n) + Σ log Γ(α + count) - log Γ(α),    over the cases and their K categories.
+        F = log mean over s of  Γ(s) / Γ(s + n) Π Γ(α + count) / Γ(α),    α = s / cells.
+
+    That is BDeu (Heckerman, Geiger and Chickering 1995) with its prior's rows s learnt. Few suit a table that is
+    nearly a rule, and many one of many labels.
     """
+    rows, width = np.bincount(tables, counts), counts.max() + 1
+    keys, repeats = np.unique(tables * width + counts, return_counts=True)
+    (tables, counts), priors = np.divmod(keys, width), PRIOR_ROWS / cells
+    terms = (gammaln(priors[:, tables] + counts) - gammaln(priors)[:, tables]) * repeats
+    nats = np.add.reduceat(terms, np.flatnonzero(np.diff(tables, prepend=-1)), axis=1)
+    return np.logaddexp.reduce(nats + gammaln(PRIOR_ROWS) - gammaln(PRIOR_ROWS + rows)) - np.log(len(PRIOR_ROWS))
+
+
+def fit_table(work: Workspace, parents: Nodes, cases: Cases) -> Chances:
+    """F(parents and node) - F(parents), which gives Markov-equivalent graphs one score."""
     counts, sizes = cases.counts, cases.counts.sum(axis=0)
-    prior = PRIOR_ROWS / len(counts) / prod(float(len(work.table.levels[parent])) for parent in parents)
-    nats = (gammaln(prior + counts[counts > 0]) - gammaln(prior)).sum()
-    nats += (gammaln(len(counts) * prior) - gammaln(len(counts) * prior + sizes)).sum()
+    cells = prod(float(len(work.table.levels[parent])) for parent in parents) * np.array([1, len(counts)])
+    seen = sizes[sizes > 0], counts[counts > 0]
+    [nats] = np.diff(table_evidence(np.concatenate(seen), np.repeat([0, 1], list(map(len, seen))), cells))
     shares = (counts.sum(axis=1, keepdims=True) + 0.5) / (sizes.sum() + len(counts) / 2)
-    chances = (counts + shares) / (sizes + 1)  # α is far too small to predict with, where the cells are many
+    chances = (counts + shares) / (sizes + 1)  # α may be far too small to predict with, where the cells are many
     combinations = work.table.values[cases.firsts][:, parents]
     return Chances(float(nats), Lookup(parents, combinations, np.log(np.hstack([chances, shares]))), chances)
 
