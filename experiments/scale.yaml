@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=schema.json
-# Run this on a quiet machine. Each large table has one beside it with a tenth of the rows or columns.
+# Run this on a quiet machine. The last two tables are public files in $CGSEARCH_DATA.
 title: Large tables, on two cores
 
 data:
@@ -9,6 +9,9 @@ data:
   - {name: "1,000,000 x 20", simulate: {space: cg, rows: 1000000, nodes: 20}}
   - {name: "10,000 x 100", simulate: {space: cg, rows: 10000, nodes: 100}}
   - {name: "10,000 x 1,000", simulate: {space: cg, rows: 10000, nodes: 1000}}
+  - {name: "one factor, 1,000 x 30", simulate: {nodes: 30, arrows: 0, mechanism: linear, hidden: 1, hidden_reach: 30}}
+  - {name: "wine, 6,497 x 13", file: $CGSEARCH_DATA/cmu/wine-quality/winequality-red-white.mixed.maximum.2.txt}
+  - {name: "wearables, 6,264 x 18", file: $CGSEARCH_DATA/slow/wearables.txt}
 
 seeds: [1000]
 metrics: [seconds, peak_mb, shd, true_edges]

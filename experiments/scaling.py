@@ -1,93 +1,111 @@
-"""How much faster one search runs on several Ray actors than on one.
+"""How much faster the default search runs on several workers than on one.
 
-    python experiments/scaling.py real               # random forests, 2 actors
-    python experiments/scaling.py simulated          # a regressor that sleeps 50 ms a fit, 16 actors on any cores
-    python experiments/scaling.py simulated-random   # the same with random search, which leaves the cores less to do
-
-Run it on an idle machine. Start-up is timed apart from the search.
+Run it on an idle machine. The figures go to out/scaling/results.csv, from which `make tables` writes the table in
+docs/cluster.md. Ray's start-up is not timed; that of local helpers is.
 """
 
+import os
 import time
-from typing import NamedTuple
+from contextlib import closing
+from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 import click
+import pandas as pd
 
 from cgsearch import simulate
-from cgsearch.execution import ray_session
-from cgsearch.models.regressors.base import Fit
+from cgsearch.execution import open_executor, ray_session
+from cgsearch.execution.base import Worker
 from cgsearch.models.regressors.linear import Linear
-from cgsearch.pipeline.planning import Plan, plan_search
+from cgsearch.pipeline.planning import plan_search
 from cgsearch.search.engine import Engine
-from cgsearch.search.ranking import Scored
 from cgsearch.settings import Settings
 
-SLEEP = 0.05
+RESULTS = Path(__file__).resolve().parent.parent / "out" / "scaling" / "results.csv"
+SLEEP, DRIVER = 0.1, os.getpid()
 
 
 class Sleepy(Linear):
-    """Least squares that takes 50 ms, and next to no CPU."""
+    """Least squares that takes 100 ms, and next to no CPU, so that two cores can stand in for many."""
 
     name = "sleepy"
+    naps: ClassVar[list[float]] = []
 
-    def fit(self, work, target, parents) -> Fit:
-        time.sleep(SLEEP * bool(parents))
-        return super().fit(work, target, parents)
+    def features(self, work, parents):
+        return None
+
+    def smooth(self, inputs, target, seed):
+        """On one worker the sleep is only counted."""
+        (self.naps.append if os.getpid() == DRIVER else time.sleep)(SLEEP)
+        return super().smooth(inputs, target, seed)
 
 
+class Case(NamedTuple):
+    workers: int
+    on_ray: bool
+    table: dict
+    options: dict = {}  # noqa: RUF012
+
+
+DENSE = {"rows": 3000, "nodes": 20, "arrows": 3, "mechanism": "gp"}
+WIDE = {"space": "cg", "nodes": 200}
 CASES = {
-    "real": (2, {"nodes": 14, "rows": 1000}, {"regressor": "random-forest"}),
-    "simulated": (16, {"nodes": 120, "rows": 300, "mechanism": "linear", "noise": "uniform"}, {"regressor": Sleepy()}),
-    "simulated-random": (
+    "dense DAG, local": Case(2, False, DENSE),
+    "dense DAG, Ray": Case(2, True, DENSE),
+    "wide chain graph, local": Case(2, False, WIDE),
+    "wide chain graph, Ray": Case(2, True, WIDE),
+    "fits that sleep, Ray": Case(
         16,
-        {"nodes": 30, "rows": 300, "mechanism": "linear", "noise": "uniform"},
-        {"regressor": Sleepy(), "space": "dag", "score": "gaussian-bic", "strategy": {"name": "random", "draws": 500}},
+        True,
+        {"space": "cg", "nodes": 120, "rows": 300, "mechanism": "linear", "noise": "uniform"},
+        {"regressor": Sleepy()},
     ),
 }
 
 
-class Run(NamedTuple):
-    best: Scored
-    seconds: float
-    driver_seconds: float
+def search(plan, executor):
+    """The best graph, the seconds, and the driver's CPU seconds."""
+    engine = Engine(plan.problem, plan.domain, executor)
+    start, cpu = time.monotonic(), time.process_time()
+    plan.strategy.search(engine)
+    return engine.ranking.entries[0], time.monotonic() - start, time.process_time() - cpu
 
 
-def search(plan: Plan, actors: int) -> Run:
-    began = time.monotonic()
+def on_ray(plan, actors):
     with ray_session("local", actors):
-        from cgsearch.execution.cluster.executor import RayExecutor
+        from cgsearch.execution.cluster.actors import RayPool
 
-        executor = RayExecutor(plan.problem, actors)
-        executor.wait_for_actors()
-        engine = Engine(plan.problem, plan.domain, executor)
-        start, cpu = time.monotonic(), time.process_time()
-        plan.strategy.search(engine)
-        run = Run(engine.ranking.entries[0], time.monotonic() - start, time.process_time() - cpu)
-    counts = engine.counts()
-    print(
-        f"{actors:>2} actors: search {run.seconds:.1f} s, start-up {start - began:.1f} s, {counts['terms']:,} terms, "
-        f"{counts['fits']:,} fits, {counts['calls']:,} calls, driver's CPU {run.driver_seconds:.1f} s",
-        flush=True,
-    )
-    return run
+        with closing(RayPool(Worker(plan.problem), actors)) as pool:
+            pool.wait_for_actors()
+            return search(plan, pool)
+
+
+def locally(plan, workers):
+    with open_executor(plan.problem, workers) as executor:
+        return search(plan, executor)
+
+
+def measure(case):
+    data, _ = simulate(seed=1000, **case.table)
+    plan = plan_search(data, Settings.of(**case.options))
+    best, alone, _ = locally(plan, 1)
+    alone += sum(Sleepy.naps)
+    same, together, driver = (on_ray if case.on_ray else locally)(plan, case.workers)
+    if best != same:
+        raise click.ClickException("The two searches disagree.")
+    size = "{:,} x {}".format(*data.shape)
+    limit = alone / driver if case.on_ray else None
+    return {"size": size, "workers": case.workers, "alone": alone, "together": together, "limit": limit}
 
 
 @click.command(help=__doc__)
-@click.argument("case", type=click.Choice(list(CASES)))
-@click.option("--actors", type=click.IntRange(2), help="In place of the case's own number.")
-@click.option("--nodes", type=click.IntRange(2), help="Columns of the table, in place of the case's own number.")
-def main(case: str, actors: int | None, nodes: int | None) -> None:
-    usual_actors, table, options = CASES[case]
-    data, _ = simulate(space="cg", **table | ({"nodes": nodes} if nodes else {}))
-    plan = plan_search(data, Settings.of(**options))
-    print(
-        f"{case}: {plan.strategy.name} on {data.shape[0]:,} x {data.shape[1]}, regressor {plan.problem.regressor.name}"
-    )
-    one, many = search(plan, 1), search(plan, actors or usual_actors)
-    if one.best != many.best:
-        raise click.ClickException("The two searches disagree.")
-    print(f"Speed-up {one.seconds / many.seconds:.2f}x, with the same graph and score.")
-    print(f"The driver was busy for {many.driver_seconds / many.seconds:.0%} of the faster search.")
-    print(f"It would be busy all the time, and so the limit, at about {one.seconds / many.driver_seconds:.0f} actors.")
+@click.option("--only", default="", help="Only the cases whose name holds this text. Nothing is then saved.")
+def main(only):
+    frame = pd.DataFrame([{"case": name, **measure(case)} for name, case in CASES.items() if only in name])
+    click.echo(frame.to_string())
+    if not only:
+        RESULTS.parent.mkdir(parents=True, exist_ok=True)
+        frame.to_csv(RESULTS, index=False)
 
 
 if __name__ == "__main__":

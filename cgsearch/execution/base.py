@@ -20,8 +20,17 @@ MOST_FAMILIES_NAMED = 10
 LARGEST_REUSED = 31 * 2**20  # bytes
 
 
-Method = str | Callable[["Worker", int, Any], Any]
-"""The name of a method of the score; or a task, which is a larger piece of a search and is given the worker."""
+class Task(Protocol):
+    """A piece of a search that is larger than one answer of the score."""
+
+    graph: Structure
+    """Its questions are about changes to this graph."""
+
+    def __call__(self, worker: "Worker", rows: int, question: Any, /) -> Any: ...
+
+
+Method = str | Task
+"""The name of a method of the score, or a task."""
 
 
 class Topic(NamedTuple):

@@ -7,7 +7,7 @@ answer. The key is a digest of the question, and the check a digest of the finge
 import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -43,7 +43,7 @@ class Journal:
             self._load()
 
     def through(
-        self, topic: Hashable, questions: Sequence[Any], compute: Callable[[list[Any]], Iterable[Any]]
+        self, topic: object, questions: Sequence[Any], compute: Callable[[list[Any]], Iterable[Any]]
     ) -> Iterator[Any]:
         """The answers in order: those on file, and the rest from `compute(missing)`, for as long as it yields."""
         heading = digest(repr(topic).encode())

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from cgsearch.execution.base import Method, News, Problem, Topic, Worker, families_in
 from cgsearch.execution.routing import Batch
+from cgsearch.graphs.structure import reach
 
 SHORTEST_CALL, LONGEST_CALL = 0.02, 0.5  # seconds: long enough to hide a call's cost, short enough to stop promptly
 CALLS_PER_SHARE = 4  # a worker's share of a batch is cut up, so that the others can take over its end
@@ -109,12 +110,17 @@ class Pool:
             questions = [batch.questions[index] for index in indices]
             self._expect(
                 Call(seat, batch, indices),
-                self._send(seat, self._news_for(seat, questions), batch.method, batch.rows, questions, seconds),
+                self._send(
+                    seat, self._news_for(seat, batch.method, questions), batch.method, batch.rows, questions, seconds
+                ),
             )
 
-    def _news_for(self, seat: int, questions: list[Any]) -> News:
+    def _news_for(self, seat: int, method: Method, questions: list[Any]) -> News:
+        nodes = {family.node for family in families_in(tuple(questions))}
+        if not isinstance(method, str):
+            nodes = reach(nodes.union(*map(method.graph.adjacent, nodes)), method.graph.neighbours)
         topics, told = [], self._told[seat]
-        for node in {family.node for family in families_in(tuple(questions))}:
+        for node in nodes:
             topics += [topic for source, topic in self._topics[node][told[node] :] if source != seat]
             told[node] = len(self._topics[node])
         return self._worker.tell(topics)

@@ -7,7 +7,9 @@ from functools import cache
 from math import fsum, log
 from typing import NamedTuple
 
-from cgsearch.graphs.structure import FORWARD, Family, Nodes, Structure
+import numpy as np
+
+from cgsearch.graphs.structure import FORWARD, Family, Nodes, Pair, Structure
 from cgsearch.search.engine import Engine
 
 TIED = 1e-3  # nats
@@ -24,9 +26,17 @@ class Choice(NamedTuple):
 def sketched(engine: Engine) -> Structure | None:
     """The best DAG found on the sketch, if the score has one. Its arrows are allowed. The engine keeps the outcome."""
     if sketched not in engine.findings:
-        has_sketch = engine.domain.size > 2 and engine.sketch(Family(0, ())) is not None
-        engine.findings[sketched] = _Orders(engine).search() if has_sketch else None
+        size, found = engine.domain.size, None
+        if size > 2 and engine.sketch(Family(0, ())) is not None:
+            [arrows] = engine.each(_best_arrows, engine.domain.start(), [int(engine.rng.integers(2**32))])
+            found = Structure.of(size, arrows)
+        engine.findings[sketched] = found
     return engine.findings[sketched]
+
+
+def _best_arrows(engine: Engine, start: Structure, seed: int) -> list[Pair]:
+    """As one task, since its many questions are far cheaper to answer than to send."""
+    return _Orders(engine).search(np.random.default_rng(seed)).arrows
 
 
 class _Orders:
@@ -34,9 +44,9 @@ class _Orders:
         self.engine = engine
         self.toggles = cache(self._toggles)
 
-    def search(self) -> Structure:
+    def search(self, rng: np.random.Generator) -> Structure:
         """Settle, swap a few nodes at random, and settle again. No step depends on how the nodes are numbered."""
-        size, rng = self.engine.domain.size, self.engine.rng
+        size = self.engine.domain.size
         order = sorted(range(size), key=lambda node: -round(fsum(self.toggles(node, ()).values()), 3))
         best, idle = self.settle(order, [Choice()] * size), 0
         while idle < PATIENCE:
