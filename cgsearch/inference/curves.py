@@ -55,7 +55,7 @@ def describe_fit(table: Table, family: Family, mechanism: Mechanism, points: int
     ]
     residuals = _pairs(fitted[:points], errors[:points])
     level = labels[code] if labels else None
-    charts = NodeFit(node=table.names[node], level=level, logged=False, curves=curves, residuals=residuals)
+    charts = NodeFit(node=table.names[node], level=level, curves=curves, residuals=residuals)
     return Description(fitted, float(explained), charts)
 
 

@@ -17,13 +17,15 @@ def next_experiment(record: Record) -> NextExperiment | None:
 
     Setting x shows which of its neighbours it moves. A settled a -> b then settles b -> c too, unless a and c are
     joined, since any other edge there would make a collider (Meek 1995). But setting x again tells nothing new.
+    A column that arrows only enter is an outcome, which can seldom be set, so it is the last resort.
     """
     doubts = [edge for edge in record.edges if edge.reading == "undecided" and not edge.hidden]
     joined = {edge.ends for edge in record.edges}
     touching = defaultdict[str, list[int]](list)
     for place, edge in enumerate(doubts):
         touching[edge.source].append(place)
-        touching[edge.target].append(place)
+        if not edge.lag:  # setting a column tells nothing of what came before it
+            touching[edge.target].append(place)
 
     def setting(column: str) -> NextExperiment:
         settled = list(touching[column])
@@ -35,5 +37,8 @@ def next_experiment(record: Record) -> NextExperiment | None:
                     settled.append(place)
         return NextExperiment(column, len(settled))
 
-    columns = sorted(touching.keys() - {column for _, column in record.shifts})
-    return max(map(setting, columns), key=lambda each: each.settles, default=None) if record.finished else None
+    arrows = [edge for edge in record.edges if edge.kind == "directed" and edge.source != edge.target]
+    outcomes = {edge.target for edge in arrows} - {edge.source for edge in arrows}
+    unset = touching.keys() - {column for _, column in record.shifts}
+    options = map(setting, sorted(unset - outcomes or unset))
+    return max(options, key=lambda each: each.settles, default=None) if record.finished else None

@@ -137,8 +137,8 @@ class NodeFit(Entry):
     node: str
     level: str | None
     """For a categorical node, the category whose probability is drawn."""
-    logged: bool
-    """Whether the node's natural logarithm is drawn."""
+    logged: bool = False
+    """Whether the node's natural logarithm is drawn, as it may be in a result of format 1."""
     curves: list[Curve]
     residuals: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=1)]
     """A sample of (fitted value, error)."""
@@ -217,6 +217,11 @@ class Record(Entry):
 
     def fit_of(self, node: str) -> NodeFit | None:
         return next((fit for fit in self.fits if fit.node == node), None)
+
+    def persistent(self) -> list[str]:
+        """The hidden causes that follow their own last value. That is part of their model, and no edge."""
+        parents = {(curve.parent, fit.node) for fit in self.fits for curve in fit.curves}
+        return [cause.name for cause in self.hidden if (lag_name(cause.name, 1), cause.name) in parents]
 
     def curves_of(self, edge: Edge) -> list[Curve]:
         """An arrow's curve. One with a lag may have two: of the source's value, and of its change."""

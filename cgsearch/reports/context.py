@@ -10,7 +10,7 @@ def with_context(record: Record) -> tuple[Record, set[str]]:
     It gains the hidden causes, the regime, and a series' inputs: earlier values, the trend and the seasons. Those
     inputs depend on each other in ways that one step does not show, so they share a hidden cause, the past.
     """
-    latent = {cause.name for cause in record.hidden}
+    latent = {cause.name for cause in record.hidden} | {lag_name(name, 1) for name in record.persistent()}
     record = record.unfolded()
     taken = set(record.nodes)
 

@@ -23,15 +23,16 @@ class Focus:
         return " ".join(["only the edges", *place, *least])
 
     def check(self, record: Record) -> None:
-        if self.around is not None and self.around not in record.nodes:
-            raise unknown("column", self.around, record.nodes)
+        if self.around is not None and self.around not in (nodes := record.unfolded().nodes):
+            raise unknown("column", self.around, nodes)
         if not 0 <= self.min_probability <= 1:
             raise UserError(f"The least probability must lie between 0 and 1, not {self.min_probability:g}.")
         if self.min_probability and any(edge.probability is None for edge in record.edges):
             raise UserError("This result has no probabilities: it is unfinished or old, or its score gives none.")
 
     def keeps(self, edge: Edge) -> bool:
-        return self.around in (None, edge.source, edge.target) and (edge.probability or 0) >= self.min_probability
+        near = self.around in (None, edge.source, edge.target, edge.hidden)
+        return near and (edge.probability or 0) >= self.min_probability
 
     def narrow(self, record: Record) -> Record:
         """With the edges that pass and, around a column, only the nodes that they join."""

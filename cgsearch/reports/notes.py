@@ -11,7 +11,8 @@ from cgsearch.wording import counted, listed, printable
 def hidden_notes(record: Record) -> Iterator[str]:
     for cause in record.hidden:
         chance = legend.probability(cause.probability)
-        yield f"{printable(cause.name)}: a cause outside the table, of {listed(cause.columns)} (probability {chance})."
+        told = f"{printable(cause.name)}: a cause outside the table, of {listed(cause.columns)} (probability {chance})."
+        yield told + " It follows its own past." * (cause.name in record.persistent())
 
 
 def side_notes(record: Record) -> Iterator[str]:

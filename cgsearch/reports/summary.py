@@ -43,9 +43,9 @@ def _findings(record: Record) -> Iterator[str]:
         yield "The data decide no cause."
     if count := len(record.hidden):
         columns = {column for cause in record.hidden for column in cause.columns}
-        doubted = any(edge.target in columns and not edge.decided for cause in record.hidden for edge in cause.edges)
-        verb = "may lie" if doubted else "lies" if count == 1 else "lie"
-        yield f"{counted(count, 'cause')} outside the table {verb} behind {len(columns):,} of the variables."
+        subject, verb = ("A cause", "lies") if count == 1 else (counted(count, "cause"), "lie")
+        verb = "may lie" if _doubted_causes(record) else verb
+        yield f"{subject} outside the table {verb} behind {len(columns):,} of the variables."
     elif links := [edge for edge in edges if edge.reading == "dependent errors"]:
         more = f", and {counted(len(links) - 1, 'more pair')}" * (len(links) > 1)
         yield f"Something outside the table moves both {links[0].source} and {links[0].target}{more}."
@@ -58,13 +58,21 @@ def _doubts(record: Record) -> Iterator[str]:
         pair = f"{first.source} and {first.target}" if first.source != first.target else f"{first.source} and its past"
         others = f", and so are {len(doubts) - 1:,} more" if doubts[2:] else ", and so is one more" * (len(doubts) > 1)
         yield f"The edge between {pair} is undecided{others}."
+    elif doubted := _doubted_causes(record):
+        yield f"What {_joined(doubted)} {'do' if doubted[1:] else 'does'} is undecided."
     elif edges:
         yield "No edge is undecided."
     if experiment := next_experiment(record):
-        settled = "it" if len(doubts) == 1 else f"up to {counted(experiment.settles, 'edge')}"
+        several = f"up to {experiment.settles:,} edges"
+        settled = "it" if len(doubts) == 1 else "one of them" if experiment.settles == 1 else several
         yield f"An experiment that sets {experiment.column} could settle {settled}."
     if record.check and (misfits := len(record.check.failures)):
         yield f"Take care: the model does not fit {counted(misfits, 'variable')}."
+
+
+def _doubted_causes(record: Record) -> list[str]:
+    """The hidden causes with an undecided arrow to one of their columns."""
+    return [c.name for c in record.hidden if any(edge.target in c.columns and not edge.decided for edge in c.edges)]
 
 
 def _effect(edge: Edge, record: Record) -> str:
@@ -75,7 +83,7 @@ def _effect(edge: Edge, record: Record) -> str:
         verb = "raises" if edge.size > 0 else "lowers"
         source += f" = {curves[0].levels[1]}" if curves and len(curves[0].levels) == 2 else ""
         target = f"the chance of {target} = {fit.level}" if fit and fit.level is not None else target
-    delay = f" {counted(edge.lag, 'step')} later" * bool(edge.lag)
+    delay = f" after {counted(edge.lag, 'step')}" * bool(edge.lag)
     return f"{source} {verb} {target}{delay}" + f" ({legend.size(edge)})" * (edge.size is not None)
 
 

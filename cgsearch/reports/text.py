@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from cgsearch.inference.record import Edge, Record
 from cgsearch.reports import legend, notes
-from cgsearch.reports.focus import WHOLE, Focus
+from cgsearch.reports.focus import WHOLE, Focus, arranged
 from cgsearch.reports.summary import extent, own_edges, summary
 from cgsearch.wording import printable
 
@@ -14,9 +14,9 @@ LINE = 100
 
 def to_text(record: Record, focus: Focus = WHOLE) -> str:
     focus.check(record)
-    edges = list(filter(focus.keeps, own_edges(record)))
+    edges = list(filter(focus.keeps, own_edges(record) if focus.around is None else arranged(record).edges))
     paragraphs = [
-        ": ".join(filter(None, [printable(record.name), extent(record)])) + ".",
+        wrapped(": ".join(filter(None, [record.name, extent(record)])) + "."),
         wrapped(summary(record)),
         _lines(notes.hidden_notes(record)),
         f"Showing {focus}." if focus else "",

@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 
 import cgsearch
+from cgsearch.reports.focus import Focus
 from cgsearch.reports.saving import EXTENSIONS, render
+from cgsearch.reports.text import to_text
 
 
 @cache
@@ -19,6 +21,9 @@ def learnt(kind):
     if kind == "hidden":
         answers = {name: x + 0.6 * noise for name, noise in zip("abcd", noises, strict=True)}
         return cgsearch.learn(pd.DataFrame(answers), bootstrap=2, workers=1)
+    if kind == "driver":
+        series, _ = cgsearch.simulate(nodes=12, rows=1200, lags=2, mechanism="linear", drivers=1, seed=1)
+        return cgsearch.learn(series, workers=1)
     if kind == "regimes":
         site = np.arange(600) % 3
         columns = {"x": x + 2 * (site == 1), "y": y + 2 * (site == 1), "site": np.array(["control", "p", "q"])[site]}
@@ -50,7 +55,7 @@ def test_a_model_for_another_program_holds_what_ties_two_unjoined_columns(kind, 
 
 def test_a_lag_is_told_in_words_and_has_its_curve():
     result = learnt("lags")
-    assert "x raises y 2 steps later (+0." in " ".join(str(result).split())
+    assert "x raises y after 2 steps (+0." in " ".join(str(result).split())
     assert "change in y against x (lag 2)" in render(result.record, ".html").decode()
 
 
@@ -72,3 +77,22 @@ def test_the_bootstrap_says_nothing_against_a_hidden_cause():
     result = learnt("hidden")
     assert len(result.edges) == 6 and result.edges.found.isna().all()
     assert "disagree" not in str(result) and "consensus is this graph" in str(result)
+
+
+def test_the_past_of_a_hidden_driver_is_shown_and_is_hidden_too():
+    result = learnt("driver")
+    assert "It follows its own past." in " ".join(str(result).split())
+    assert b"hidden 1 (own lag 1)" in render(result.record, ".svg")
+    assert '"hidden 1 (lag 1)" [latent]' in result.to_dagitty()
+    unobserved = {name for name, observed in result.to_dowhy().nodes(data="observed") if observed == "no"}
+    assert unobserved == {"hidden 1", "hidden 1 (lag 1)", "the past"}
+
+
+def test_a_hidden_cause_can_be_the_focus():
+    result, focus = learnt("driver"), Focus("hidden 1")
+    [columns] = result.hidden
+    assert render(result.record, ".dot", focus=focus).count(b"->") == len(columns)
+    assert to_text(result.record, focus).count("hidden 1 -> ") == len(columns)
+    assert to_text(result.record, Focus(columns[0])).count("hidden 1 -> ") == 1
+    graph = nx.parse_graphml(render(result.record, ".graphml", focus=focus).decode())
+    assert set(graph) == set(columns) and {name for *_, name in graph.edges(data="hidden")} == {"hidden 1"}

@@ -1,3 +1,4 @@
+from cgsearch.inference.record import Edge, Hidden, Record
 from cgsearch.reports import legend
 from cgsearch.result import Result
 
@@ -13,7 +14,7 @@ def test_it_opens_with_the_findings_what_is_open_and_what_would_settle_it(result
         "Found, with sizes in standard deviations: a = h raises the chance of b = h (+0.80), and b lowers c (-0.20)."
         " Something outside the table moves both d and e, and 1 more pair."
         " The edge between c and g is undecided, and so is one more."
-        " An experiment that sets g could settle up to 2 edges. Take care: the model does not fit 1 variable.",
+        " An experiment that sets c could settle one of them. Take care: the model does not fit 1 variable.",
     ]
 
 
@@ -66,3 +67,31 @@ def test_a_name_cannot_steer_the_terminal(named_result):
     text = str(named_result(["\x1b[2J", "two\nlines", *"cdefgh"]))
     assert "\x1b" not in text
     assert r"\x1b[2J -> two\nlines" in text
+
+
+def guess(source, target, **more):
+    unweighed = {"evidence": None, "direction_evidence": None, "decided": False}
+    return Edge(source=source, target=target, kind="directed", **unweighed, **more)
+
+
+def proposed(*edges, shifts=()):
+    return Result(Record(nodes=list("abcy"), score=0, edges=edges, ranking=[], shifts=shifts)).next_experiment
+
+
+def test_an_outcome_is_the_last_column_to_set():
+    assert proposed(guess("a", "y"), guess("b", "y"), guess("c", "y")) == ("a", 1)
+    assert proposed(guess("a", "y"), shifts=[("trial", "a")]) == ("y", 1)
+
+
+def test_a_lagged_arrow_is_settled_at_its_source_alone():
+    assert proposed(guess("a", "a", lag=1)) == ("a", 1)
+    assert proposed(guess("a", "y", lag=1), shifts=[("trial", "a")]) is None
+
+
+def test_an_undecided_hidden_cause_counts_as_open(result):
+    arrows = [guess("hidden 1", column) for column in "fgh"]
+    cause = Hidden(name="hidden 1", columns=list("fgh"), evidence=2, probability=0.6, edges=arrows)
+    record = result.record.model_copy(update={"edges": result.record.edges[:2], "hidden": [cause]})
+    text = " ".join(str(Result(record)).split())
+    assert "A cause outside the table may lie behind 3 of the variables. What hidden 1 does is undecided." in text
+    assert "No edge" not in text

@@ -31,10 +31,11 @@ def compose(record: Record, magnified: bool = False, focus: Focus = WHOLE) -> Sc
     special |= {cause.name: "hidden" for cause in record.hidden}
     styles = [special.get(name, "variable") for name in record.nodes] + ["error"] * (len(record.nodes) * magnified)
     own_lags = {source: f" (own lag {text})" for (source, target), text in lags.items() if source == target}
+    own_lags |= dict.fromkeys(record.persistent(), " (own lag 1)")
     labels = [printable(name + own_lags.get(name, "")) for name in graph.nodes]
     arrows, links = _lines(record, structure)
     pairs, edges = [pair for pair, _ in arrows + links], [edge for _, edge in arrows + links]
-    sized = len(record.edges) <= looks.MOST_SIZED
+    sized = sum(edge is not None for edge in edges) <= looks.MOST_SIZED
     key = [*looks.key(record, styles, sized), *[(None, str(focus))] * bool(focus)]
 
     widths = [
