@@ -16,7 +16,7 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.reports.legend import COLOURS
 from cgsearch.reports.pictures.png import fonts_for
 from cgsearch.support.arrays import Array
-from cgsearch.wording import printable
+from cgsearch.wording import printable, shortened
 
 if TYPE_CHECKING:
     from cgsearch.pairs.verdict import Verdict
@@ -35,6 +35,7 @@ CAPTION = (
 def draw(verdict: "Verdict", extension: str) -> bytes:
     work = for_mechanisms(Workspace(verdict.table, verdict.regressor, verdict.settings.seed))
     x, y = map(work.table.names.index, verdict.columns)
+    names = [shortened(name, LONGEST_NAME) for name in work.table.names]
     labels = [*verdict.columns, *(level for levels in work.table.levels for level in levels)]
     fonts = fonts_for(set(printable("".join(labels)) + "a")) if extension == "png" else ["DejaVu Sans", "sans-serif"]
     style: Any = {"text.parse_math": False, "text.usetex": False, "font.family": fonts, "font.size": 9}
@@ -45,10 +46,11 @@ def draw(verdict: "Verdict", extension: str) -> bytes:
         for (above, below), (cause, effect), mark in zip(panels, ((x, y), (y, x)), ("->", "<-"), strict=True):
             chosen = verdict.direction == mark
             _draw_direction(above, below, work, Family(effect, (cause,)), CHOSEN if chosen else OTHER)
-            title = f"{_short(work.table.names[cause])} → {_short(work.table.names[effect])}"
+            above.set_ylabel(names[effect])
+            below.set(xlabel=names[cause], ylabel="error")
+            title = f"{names[cause]} → {names[effect]}"
             above.set_title(title + " (chosen)" * chosen, weight="bold" if chosen else "normal")
-        headline = f" {verdict.direction} ".join(map(_short, verdict.columns))
-        figure.suptitle(f"{headline}    evidence {verdict.evidence:+,.4g}", size=12)
+        figure.suptitle(f"{names[x]} {verdict.direction} {names[y]}    evidence {verdict.evidence:+,.4g}", size=12)
         figure.supxlabel(CAPTION, size=9)
         image = BytesIO()
         figure.savefig(image, format=extension, dpi=150, metadata={"Date": None} if extension == "svg" else {})
@@ -76,11 +78,9 @@ def _draw_direction(above: Axes, below: Axes, work: Workspace, family: Family, c
     centres, percentiles = _slices(inputs, errors, bool(table.levels[cause]))
     below.plot(centres, percentiles, style, color=colour, linewidth=1.2, markersize=4)
 
-    above.set_ylabel(_short(table.names[effect]))
-    below.set(xlabel=_short(table.names[cause]), ylabel="error")
     for axis, levels in (below.xaxis, table.levels[cause]), (above.yaxis, table.levels[effect]):
         if 0 < len(levels) <= MOST_LEVELS:
-            axis.set_ticks(range(len(levels)), [_short(level, 48 // len(levels)) for level in levels])
+            axis.set_ticks(range(len(levels)), [shortened(level, 48 // len(levels)) for level in levels])
 
 
 def _slices(inputs: Array, errors: Array, categorical: bool) -> tuple[Array, Array]:
@@ -94,8 +94,3 @@ def _slices(inputs: Array, errors: Array, categorical: bool) -> tuple[Array, Arr
 
 def _jittered(values: Array, levels: tuple[str, ...], seed: int) -> Array:
     return values + np.random.default_rng(seed).uniform(-0.25, 0.25, len(values)) if levels else values
-
-
-def _short(name: str, letters: int = LONGEST_NAME) -> str:
-    name = printable(name)
-    return name if len(name) <= letters else name[: letters - 1] + "…"

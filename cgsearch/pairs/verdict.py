@@ -7,13 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
-from cgsearch.errors import UserError
 from cgsearch.models.regressors.base import Regressor
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.scores.base import Score
 from cgsearch.scores.evidence import Evidence
 from cgsearch.support.files import FilePath
-from cgsearch.support.writing import check_writable, write_atomically
+from cgsearch.support.writing import check_outputs, write_atomically
 from cgsearch.tables.table import Table
 from cgsearch.wording import printable
 
@@ -27,7 +26,6 @@ DOUBTS: dict[Doubt, str] = {
     "unseen": "Which cells were not measured may depend on their own values, and that can feign a direction.",
     "close": "Neither direction fits clearly better.",
 }
-EXTENSIONS = (".svg", ".png", ".json")
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,4 @@ class Verdict:
 
 def check_paths(paths: Iterable[FilePath], inputs: Iterable[FilePath] = ()) -> None:
     """Refuse, before any work, a path that a verdict cannot be written to."""
-    for path in paths:
-        if Path(path).suffix.lower() not in EXTENSIONS:
-            raise UserError(f"Cannot write {path}: a pair is saved as one of {', '.join(EXTENSIONS)}.")
-        check_writable(path, inputs)
+    check_outputs(paths, (".svg", ".png", ".json"), inputs)

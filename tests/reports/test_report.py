@@ -137,3 +137,12 @@ def test_a_click_picks_an_edge_or_a_node(browser, result, tmp_path):
     browser.click("dialog button")
     browser.click(".node.n4")
     assert browser.shown(".edges a") == ["d -- e", "e -- f"]
+
+
+def test_long_names_push_nothing_off_a_phone(browser, named_result, tmp_path):
+    record = named_result([letter * 90 for letter in "abcdefgh"]).record
+    record = record.model_copy(update={"name": "w" * 200, "bootstrap": None})
+    (tmp_path / "report.html").write_bytes(render(record, ".html"))
+    browser.open(tmp_path / "report.html", 375)
+    assert browser.value("document.documentElement.scrollWidth") <= 375
+    assert max(browser.shown("h1, .edges", "part.getBoundingClientRect().right")) <= 375

@@ -6,6 +6,7 @@ from math import floor, isfinite, log10
 from typing import NamedTuple
 
 from cgsearch.inference.record import Curve, NodeFit, Record
+from cgsearch.wording import shortened
 
 Points = Sequence[tuple[float, float]]
 
@@ -87,7 +88,7 @@ def _chart(
     x_ticks = across.ticks()
     if levels:
         letters = max(size[0] // 9 // len(levels), 1)
-        labels = (level if len(level) <= letters else level[: letters - 1] + "…" for level in levels)
+        labels = (shortened(level, letters) for level in levels)
         x_ticks = [(across(code), label) for code, label in enumerate(labels) if len(levels) <= MOST_LEVELS]
     pen = cycle("ML") if levels else chain("M", repeat("L"))
     return Chart(

@@ -19,7 +19,7 @@ from cgsearch.reports.pictures.scene import compose
 from cgsearch.reports.pictures.shapes import Scene
 from cgsearch.reports.pictures.svg import to_svg
 from cgsearch.reports.text import to_text
-from cgsearch.wording import printable
+from cgsearch.wording import printable, shortened
 
 
 def to_html(record: Record, scene: Scene, focus: Focus) -> str:
@@ -47,6 +47,7 @@ def to_html(record: Record, scene: Scene, focus: Focus) -> str:
         summary=summary,
         charts=charts,
         setting=_setting,
+        shortened=shortened,
     )
 
 
