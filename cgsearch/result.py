@@ -8,7 +8,7 @@ from cgsearch.graphs.named import Graph
 from cgsearch.inference.next_experiment import NextExperiment, next_experiment
 from cgsearch.inference.record import Bootstrap, Check, Kind, Record
 from cgsearch.inference.result_file import read_record
-from cgsearch.reports import dagitty, exports, frames, saving
+from cgsearch.reports import dagitty, dowhy, exports, frames, saving
 from cgsearch.reports.focus import Focus
 from cgsearch.reports.text import to_text
 from cgsearch.support.files import FilePath
@@ -138,7 +138,7 @@ class Result:
 
     def to_dowhy(self) -> "nx.DiGraph":
         """A DAG with a hidden cause for each connected set of errors. It warns of the undecided edges in it."""
-        return exports.to_dowhy(self.record)
+        return dowhy.to_dowhy(self.record)
 
     def to_dagitty(self) -> str:
         """A `dag` in dagitty's text, whose claims hold whichever way the undecided edges lie."""

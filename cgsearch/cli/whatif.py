@@ -15,8 +15,9 @@ from cgsearch.errors import UserError
 @click.option("--out", "paths", metavar="FILE", type=Path, multiple=True, help="Also save the means, as .csv.")
 def command(saved: str, settings: tuple[str, ...], seed: int | None, paths: tuple[Path, ...]) -> None:
     """Say what would change if some columns were set, by the model in a saved result."""
+    from cgsearch.inference.whatif import compare
     from cgsearch.reports.frames import frame_to_csv
-    from cgsearch.reports.whatif import compare, to_text
+    from cgsearch.reports.whatif import to_text
     from cgsearch.result import load
     from cgsearch.support.writing import check_outputs, write_atomically
 

@@ -229,6 +229,24 @@ class Record(Entry):
         lagged = [lag_name(edge.source, edge.lag, change) for change in (False, True)]
         return [c for c in fit.curves if c.parent in (lagged if edge.lag else [edge.source])] if fit else []
 
+    def frequencies(self, edges: list[Edge]) -> list[tuple[float | None, float | None]]:
+        """For each edge, the share of resamples that join its nodes, and the share of those that do so in its way.
+
+        The resamples take the hidden causes as given, so they say nothing of an edge at one.
+        """
+        pairs = {slot(pair): pair for pair in self.bootstrap.pairs} if self.bootstrap else {}
+        hidden = {cause.name for cause in self.hidden}
+
+        def shares(edge: Edge) -> tuple[float | None, float | None]:
+            if not self.bootstrap or edge.hidden or hidden & edge.ends:
+                return None, None
+            if not (pair := pairs.get(slot(edge))):
+                return 0.0, None
+            arrow = pair.forward if edge.source == pair.source else pair.backward
+            return pair.presence, pair.undirected if edge.kind == "undirected" else arrow
+
+        return list(map(shares, edges))
+
     def graph(self, edges: list[BareEdge] | list[Edge]) -> Graph:
         """The graph on the result's nodes with those of these edges that have no lag."""
         directed, undirected = (

@@ -31,3 +31,10 @@ def with_context(record: Record) -> tuple[Record, set[str]]:
     ]
     edges = [edge for edge in record.edges if not edge.lag] + given
     return record.model_copy(update={"nodes": [*record.nodes, *dict(arrows)], "edges": edges, "hidden": []}), latent
+
+
+def error_sets(links: list[Edge]) -> list[list[str]]:
+    """The sets of nodes that these edges connect. All the errors in one are correlated."""
+    import networkx as nx
+
+    return sorted(map(sorted, nx.connected_components(nx.Graph([(link.source, link.target) for link in links]))))

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from cgsearch.inference.record import Record
-from cgsearch.reports.context import with_context
-from cgsearch.reports.exports import error_sets
+from cgsearch.reports.context import error_sets, with_context
 from cgsearch.wording import printable
 
 # The words of dagitty's grammar, and the properties that every JavaScript object has.

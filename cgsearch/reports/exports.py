@@ -1,18 +1,14 @@
-"""A result as a graph for other programs. docs/results.md says what each kind of edge becomes."""
+"""A result's edges as they are, for networkx and Graphviz. docs/results.md says what each kind of edge becomes."""
 
-import logging
 from typing import TYPE_CHECKING
 
-from cgsearch.inference.record import Edge, Record
+from cgsearch.inference.record import Record
 from cgsearch.reports import legend
-from cgsearch.reports.context import with_context
 from cgsearch.reports.frames import edge_rows
-from cgsearch.wording import listed, printable
+from cgsearch.wording import printable
 
 if TYPE_CHECKING:
     import networkx as nx
-
-log = logging.getLogger(__name__)
 
 
 def to_networkx(record: Record) -> "nx.MultiDiGraph":
@@ -57,41 +53,3 @@ def to_dot(record: Record) -> str:
         written = ", ".join(f"{name}={quoted(value)}" for name, value in attributes.items())
         lines.append(f"{quoted(edge.source)} -> {quoted(edge.target)} [{written}]")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
-
-
-def to_dowhy(record: Record) -> "nx.DiGraph":
-    """A DAG, with a hidden cause for each connected set of errors.
-
-    A missing undirected edge is a conditional independence, so all errors in a connected set are correlated. One hidden
-    cause for each edge would wrongly make the ends of `a -- b -- c` independent.
-    """
-    import networkx as nx
-
-    record, latent = with_context(record)
-    if guesses := [legend.phrase(edge) for edge in record.edges if edge.reading == "undecided"]:
-        log.warning("DoWhy has no undecided edge, and will take these guesses as facts: %s.", listed(guesses))
-    graph = nx.DiGraph()
-    graph.add_nodes_from((name, {"observed": "no" if name in latent else "yes"}) for name in record.nodes)
-    graph.add_edges_from((e.source, e.target, {"reading": e.reading}) for e in record.edges if e.kind == "directed")
-    links = [edge for edge in record.edges if edge.kind == "undirected"]
-    settled = {name for edge in links if edge.reading != "undecided" for name in (edge.source, edge.target)}
-    for members in error_sets(links):
-        hidden = f"U({', '.join(members)})"
-        while hidden in graph:
-            hidden += "'"
-        graph.add_node(hidden, observed="no")
-        for member in members:
-            graph.add_edge(hidden, member, reading="dependent errors" if member in settled else "undecided")
-    return graph
-
-
-def to_gml(record: Record) -> str:
-    import networkx as nx
-
-    return "\n".join(nx.generate_gml(to_dowhy(record))) + "\n"
-
-
-def error_sets(links: list[Edge]) -> list[list[str]]:
-    import networkx as nx
-
-    return sorted(map(sorted, nx.connected_components(nx.Graph([(link.source, link.target) for link in links]))))

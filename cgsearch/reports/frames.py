@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from cgsearch.errors import unknown
 from cgsearch.inference.record import BareEdge, Edge, Kind, Possibility, Record
-from cgsearch.reports.notes import frequencies
 from cgsearch.wording import counted
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def edge_columns(record: Record) -> list[str]:
 def edge_rows(record: Record) -> list[dict[str, Any]]:
     rows = [edge.model_dump(exclude={"lag"}) | {"lag": edge.lag} for edge in record.edges]
     if record.bootstrap:
-        for row, (found, same_way) in zip(rows, frequencies(record, record.edges), strict=True):
+        for row, (found, same_way) in zip(rows, record.frequencies(record.edges), strict=True):
             row.update(found=found, same_way=same_way)
     return rows
 

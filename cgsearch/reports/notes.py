@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from cgsearch.inference.record import BareEdge, Bootstrap, Edge, NodeCheck, Record, slot
+from cgsearch.inference.record import BareEdge, Bootstrap, Edge, NodeCheck, Record
 from cgsearch.reports import legend
 from cgsearch.wording import counted, listed, printable
 
@@ -28,36 +28,16 @@ def side_notes(record: Record) -> Iterator[str]:
         yield f"Linked to no other variable: {listed(alone)}."
 
 
-def frequencies(record: Record, edges: list[Edge]) -> list[tuple[float | None, float | None]]:
-    """For each edge, the share of resamples that join its nodes, and the share of those that do so in the same way.
-
-    The resamples take the hidden causes as given, so they say nothing of an edge at one.
-    """
-
-    pairs = {slot(pair): pair for pair in record.bootstrap.pairs} if record.bootstrap else {}
-    hidden = {cause.name for cause in record.hidden}
-
-    def shares(edge: Edge) -> tuple[float | None, float | None]:
-        if not record.bootstrap or edge.hidden or hidden & edge.ends:
-            return None, None
-        if not (pair := pairs.get(slot(edge))):
-            return 0.0, None
-        arrow = pair.forward if edge.source == pair.source else pair.backward
-        return pair.presence, pair.undirected if edge.kind == "undirected" else arrow
-
-    return list(map(shares, edges))
-
-
 def columns(record: Record, edges: list[Edge]) -> dict[str, list[str]]:
     """The figures in a table of these edges, by title."""
-    shares = [list(map(legend.percent, column)) for column in zip(*frequencies(record, edges), strict=True)]
+    shares = [list(map(legend.percent, column)) for column in zip(*record.frequencies(edges), strict=True)]
     repeats = dict(zip(("Found", "Same way"), shares, strict=True)) if shares and any(shares[0]) else {}
     return legend.figures(edges) | repeats
 
 
 def bootstrap_notes(record: Record, bootstrap: Bootstrap) -> Iterator[str]:
     """What the frequencies mean, how the consensus differs, and which claims most resamples do not repeat."""
-    shares = zip(record.edges, frequencies(record, record.edges), strict=True)
+    shares = zip(record.edges, record.frequencies(record.edges), strict=True)
     tested = [(edge, found * (same or 0)) for edge, (found, same) in shares if found is not None]
     resamples = f"{counted(bootstrap.resamples, 'resample')} of {counted(bootstrap.rows, 'row')}"
     if tested:

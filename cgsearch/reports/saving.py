@@ -7,7 +7,7 @@ from pathlib import Path
 from cgsearch.errors import UserError
 from cgsearch.inference.record import Record
 from cgsearch.inference.result_file import to_json
-from cgsearch.reports import dagitty, exports, frames
+from cgsearch.reports import dagitty, dowhy, exports, frames
 from cgsearch.reports.focus import WHOLE, Focus
 from cgsearch.support.files import FilePath
 from cgsearch.support.writing import check_writable, write_atomically
@@ -15,7 +15,7 @@ from cgsearch.support.writing import check_writable, write_atomically
 log = logging.getLogger(__name__)
 
 LISTS: dict[str, Callable[[Record], str]] = {".csv": frames.to_csv, ".graphml": exports.to_graphml}
-MODELS: dict[str, Callable[[Record], str]] = {".gml": exports.to_gml, ".dagitty": dagitty.to_dagitty}
+MODELS: dict[str, Callable[[Record], str]] = {".gml": dowhy.to_gml, ".dagitty": dagitty.to_dagitty}
 EXTENSIONS = (".json", ".html", ".svg", ".png", ".dot", *LISTS, *MODELS)
 
 

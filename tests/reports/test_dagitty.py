@@ -11,7 +11,7 @@ import pytest
 
 from cgsearch.inference.record import Edge, Record
 from cgsearch.reports.dagitty import to_dagitty
-from cgsearch.reports.exports import to_dowhy
+from cgsearch.reports.dowhy import to_dowhy
 
 NODES = "abcde"
 DAGITTY = """

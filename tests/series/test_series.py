@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 import cgsearch
 from cgsearch.errors import UserError
-from cgsearch.reports import whatif
+from cgsearch.inference import whatif
 from cgsearch.studies.metrics import by_lag
 from cgsearch.tables import prepare
 
