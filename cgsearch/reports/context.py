@@ -10,7 +10,7 @@ def with_context(record: Record) -> tuple[Record, set[str]]:
     It gains the hidden causes, the regime, and a series' inputs: earlier values, the trend and the seasons. Those
     inputs depend on each other in ways that one step does not show, so they share a hidden cause, the past.
     """
-    latent = {cause.name for cause in record.hidden} | {lag_name(name, 1) for name in record.persistent()}
+    latent = {cause.name for cause in record.hidden}
     record = record.unfolded()
     taken = set(record.nodes)
 
@@ -20,6 +20,7 @@ def with_context(record: Record) -> tuple[Record, set[str]]:
     arrows = [(curve.parent, fit.node) for fit in record.fits for curve in fit.curves if curve.parent not in taken]
     unfitted = [edge for edge in record.edges if edge.lag and not record.curves_of(edge)]
     arrows += [(unused(lag_name(edge.source, edge.lag)), edge.target) for edge in unfitted]
+    latent |= {lag_name(name, 1) for name in latent}.intersection(dict(arrows))
     if arrows:
         latent.add(past := unused("the past"))
         arrows += [(past, name) for name in dict(arrows)]
