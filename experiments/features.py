@@ -19,6 +19,7 @@ import cgsearch
 
 RESULTS = Path(__file__).resolve().parent.parent / "out" / "features" / "results.csv"
 SIZES = {"small": {"rows": 300, "nodes": 5}, "large": {"rows": 3000, "nodes": 15}}
+SLOW = 8  # seconds
 SEED = 2000  # one that no tuning has seen
 
 
@@ -129,7 +130,7 @@ def main(sizes, only, limit):
                 shown = f"{seconds:.1f}" if seconds <= limit else f"over {limit:.0f}"
                 rows.append({"feature": feature, "size": size, "way": way, "seconds": shown})
                 click.echo(f"{size:6} {feature:28} {way:7} {shown}")
-                if seconds > limit:
+                if seconds > SLOW:
                     break  # the other ways run the same search
     if not only:
         RESULTS.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Rewrite the tables in docs/ from the results in out/: `python experiments/tabulate.py`.
+"""Rewrite the tables in the README and docs/ from the results in out/: `python experiments/tabulate.py`.
 
 A table stands between `<!-- table NAME -->` and `<!-- end -->`. One whose results are incomplete is left as it is.
 """
@@ -46,7 +46,7 @@ def complete(frame, metric):
     return means(frame.assign(status=frame["status"].where(whole)), metric)
 
 
-def contest(name, metric, overall=False):
+def contest(name, metric, overall=False, **more):
     """All methods side by side, with the best of each row in bold."""
     frame = results(name)
     is_distance = metric.endswith("shd")
@@ -60,7 +60,7 @@ def contest(name, metric, overall=False):
     text = text.mask(values.round(2).eq(best.round(2), axis=0), "**" + text + "**")
     if is_distance:
         text["empty graph"] = means(frame, "true_edges").max(axis=1).map(number)
-    return markdown(text)
+    return markdown(text.assign(**more))
 
 
 def structured(table):
@@ -104,6 +104,20 @@ def speed():
     table = cells(frame, "seconds").add_suffix(", s")
     table["TOPIC's time over ours"] = (seconds["TOPIC"] / seconds[US]).map(number)
     return f"{markdown(table.join(cells(frame, 'shd')[[US, 'TOPIC']].add_suffix(', SHD')))}\n\n{machine('speed')}"
+
+
+def networks():
+    seconds = complete(results("networks"), "seconds")
+    times = {"cgsearch, s": seconds[US], "over tabu's time": seconds[US] / seconds.get("tabu", np.nan)}
+    return contest("networks", "class_shd", **{heading: column.map(number) for heading, column in times.items()})
+
+
+def scaling():
+    frame = pd.read_csv(ROOT / "out" / "scaling" / "results.csv", index_col="case")
+    frame.insert(4, "speed-up", frame["alone"] / frame["together"])
+    headings = {"alone": "one worker, s", "together": "all, s", "limit": "workers that the driver could serve"}
+    figures = frame.drop(columns=["size", "workers"]).map(number).rename(columns=headings)
+    return markdown(frame[["size", "workers"]].join(figures))
 
 
 def scale():
@@ -196,14 +210,98 @@ def pair_grid():
     return markdown(table.set_index("option", append=True).map(percent))
 
 
+def beside(name, **headings):
+    """Every method under each metric."""
+    frame = results(name)
+    tables = [cells(frame, metric).add_suffix(heading and f", {heading}") for metric, heading in headings.items()]
+    table = pd.concat(tables, axis=1)
+    return markdown(table.loc[:, table.ne("").any()])
+
+
+def blanks():
+    frame = results("blanks")
+    frame["family"] = frame["data"].str.replace(r" with blanks \w+ \w+", "", regex=True)
+    frame["data"] = frame["data"].str.extract(r"with blanks (\w+ \w+)")[0].fillna("none")
+    own = frame[frame["method"] == US]
+    table, seconds = cells(frame, "shd"), means(own, "seconds")[US]
+    table["worst family"] = own.groupby(["data", "family"])["shd"].mean().groupby("data").max().map(number)
+    table["right if decided"] = means(own, "decided_precision")[US].map(percent)
+    table["time"] = (seconds / seconds["none"]).map(number)
+    return markdown(table.rename_axis("blanks"))
+
+
+def surveys():
+    frame = pd.read_csv(ROOT / "out" / "surveys" / "results.csv", index_col=0)
+    return (
+        "In {tables} tables, {right} of the {arrows} arrows at those columns point the right way,"
+        " and {right_causes} of the {causes} that are decided."
+    ).format(tables=len(frame), **frame.sum())
+
+
+def whatif():
+    frame = pd.read_csv(ROOT / "out" / "whatif" / "results.csv")
+    return markdown(frame.groupby("method", sort=False)[["error", "seconds"]].mean().map("{:.3f}".format))
+
+
+def headline():
+    """The README's figures."""
+
+    def row(name, metric, pick):
+        frame = results(name)
+        values, empty = pick(complete(frame, metric)), pick(means(frame, "true_edges")).max(axis=1)
+        peers = values.drop(columns=US)
+        # No one peer takes every network.
+        best = peers.min(axis=1).mean() if name == "networks" else peers.mean(skipna=False).min()
+        figures = pd.Series({US: values[US].mean(), "best other": best, "no edges": empty.mean()})
+        return figures.map(number).mask(figures == figures.min(), "**" + figures.map(number) + "**")
+
+    def only(pattern):
+        return lambda table: table[table.index.str.contains(pattern)]
+
+    errors = {
+        "Simulated DAGs and chain graphs, 1,000 x 10": row("peers", "shd", structured),
+        "The chain graphs among them": row("peers", "shd", only("chain graph|component")),
+        "Published simulations, dense (`p10_e40`)": row("public", "shd", only("^p10_e40")),
+        "Expert networks, against the best peer on each": row("networks", "class_shd", only("")),
+        "Light tunnel, real": row("public", "shd", only("light tunnel")),
+        "Sachs, real": row("public", "shd", only("Sachs")),
+        "SynTReN, simulated genes": row("public", "shd", only("SynTReN")),
+    }
+    right = [means(with_total(ours(name)), "decided_precision")[US].iloc[-1] for name in ("calibration", "broken")]
+    tiers, surveys = ours("ordered").sum(numeric_only=True), pd.read_csv(ROOT / "out/surveys/results.csv").sum()
+    seconds = complete(results("speed"), "seconds")
+    ratios = (seconds["TOPIC"] / seconds[US]).map("{:.1f}".format).to_frame("TOPIC's time over ours")
+    return f"""{markdown(pd.DataFrame(errors).T.rename_axis("data"))}
+
+Decided arrows are right {right[0]:.0%} of the time on simulations of the model, and {right[1]:.0%} on worlds that \
+break it. On
+the real tables of development, {tiers.decided_forward:.0f} of {tiers.decided_tiered:.0f} point forwards in a known \
+order; on held-out ones, {surveys.right_causes} of {surveys.causes}.
+
+Speed on one core, beside TOPIC, the most accurate peer:
+
+{markdown(ratios)}"""
+
+
 TABLES = {
+    "headline": headline,
+    "surveys": surveys,
+    "scaling": scaling,
+    "series": lambda: beside("series", lagged_shd="", seconds="s"),
+    "series-public": lambda: decisions(ours("series-public"), shd="SHD", true_edges="true edges", seconds="seconds"),
+    "regimes": lambda: beside("regimes", shd=""),
+    "regimes-public": lambda: decisions(ours("regimes-public"), shd="SHD", true_edges="true edges"),
+    "blanks": blanks,
+    "effects": lambda: beside("effects", effect_error="error", effect_covered="covered"),
+    "effects-public": lambda: beside("effects-public", effect="effect", effect_error="error", effect_width="width"),
+    "whatif": whatif,
     "losses": losses,
     "simulated-shd": lambda: contest("peers", "shd", overall=True),
     "simulated-f1": lambda: contest("peers", "adjacency_f1", overall=True),
     "public-shd": lambda: contest("public", "shd"),
     "public-f1": lambda: contest("public", "adjacency_f1"),
     "calibration": lambda: decisions(with_total(ours("calibration"))),
-    "networks": lambda: contest("networks", "class_shd"),
+    "networks": networks,
     "broken": lambda: decisions(with_total(ours("broken")), brier="Brier score", shd="SHD"),
     "ordered": ordered,
     "reliability": reliable,
@@ -230,6 +328,6 @@ def refresh(block):
 
 
 if __name__ == "__main__":
-    for page in ROOT / "docs" / "benchmarks.md", ROOT / "docs" / "pairs.md":
+    for page in ROOT / "README.md", *ROOT.glob("docs/*.md"):
         text = re.sub(r"<!-- table (\S+) -->.*?<!-- end -->", refresh, page.read_text("utf-8"), flags=re.DOTALL)
         page.write_text(text, "utf-8")

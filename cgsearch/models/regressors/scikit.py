@@ -15,6 +15,8 @@ from cgsearch.models.regressors.base import Regressor
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 
+MOST_DRAWS = 800  # rows for one tree, where the others are predicted out of bag
+
 
 class RandomForest(Regressor):
     """A random forest. It takes steps and interactions in its stride, but is slow and coarse on smooth curves."""
@@ -24,28 +26,28 @@ class RandomForest(Regressor):
     trees: int = Field(50, ge=1)
     """How many trees to grow."""
     leaf: int | None = Field(None, ge=1)
-    """The fewest rows in a leaf. By default, a third of the square root of the rows that a tree draws."""
-    draws: int = Field(800, ge=10)
-    """The most rows that one tree draws."""
+    """The fewest rows in a leaf. By default, half the square root of the number of rows that a tree draws."""
+    folds: int | None = Field(None, ge=2)  # type: ignore[assignment]
+    """How many folds to cross-fit on. By default none: each row is predicted by the trees that did not draw it."""
 
     def prepare(self, work: Workspace) -> Self:
         # A tree sees only the order of an input, and no power changes that.
         return self.model_copy(update={"transform": "none"}) if self.transform == "tukey-mse" else self
 
     def predict(self, inputs: Array, target: Array, new_inputs: Array, seed: int) -> Array:
-        return self._grown(inputs, target, seed).predict(new_inputs)
+        return self._grown(inputs, target, seed, len(target)).predict(new_inputs)
 
     def held_out(self, inputs: Array, target: Array, seed: int) -> Array:
-        """Out of bag: one forest serves all rows, each through the trees that did not draw it."""
-        forest = self._grown(inputs, target, seed)
+        if self.folds:
+            return super().held_out(inputs, target, seed)
+        forest = self._grown(inputs, target, seed, min(MOST_DRAWS, (len(target) + 1) // 2))
         unseen = np.array([np.bincount(drawn, minlength=len(target)) == 0 for drawn in forest.estimators_samples_])
         single = np.ascontiguousarray(inputs, np.float32)
         guesses = np.array([tree.predict(single, check_input=False) for tree in forest.estimators_])
         return (guesses * unseen).sum(axis=0) / np.maximum(unseen.sum(axis=0), 1)
 
-    def _grown(self, inputs: Array, target: Array, seed: int) -> RandomForestRegressor:
-        draws = min(self.draws, (len(target) + 1) // 2)
-        leaf = self.leaf or max(1, round(draws**0.5 / 3))
+    def _grown(self, inputs: Array, target: Array, seed: int, draws: int) -> RandomForestRegressor:
+        leaf = self.leaf or max(1, round(draws**0.5 / 2))
         forest = RandomForestRegressor(self.trees, min_samples_leaf=leaf, max_samples=draws, random_state=seed % 2**32)
         return forest.fit(inputs, target)
 
