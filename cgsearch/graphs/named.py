@@ -46,7 +46,7 @@ class Graph:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read text such as `a -> b <- c; c -- d; e`, as `str(graph)` writes it. See `cgsearch.graph.notation`."""
+        """Read text such as `a -> b <- c; c -- d; e`, as `str(graph)` writes it. See `cgsearch.graphs.notation`."""
         return cls(*parse_graph(text))
 
     @classmethod
@@ -123,7 +123,7 @@ class Graph:
     def separated(self, first: Names, second: Names, given: Names = ()) -> bool:
         """Whether the graph says that `first` is independent of `second`, given `given`. Each is one name or several.
 
-        This is AMP separation (see `cgsearch.graph.separation`), which in a DAG is d-separation.
+        This is AMP separation (see `cgsearch.graphs.separation`), which in a DAG is d-separation.
 
         >>> graph = Graph.parse("a -> x -- y")
         >>> graph.separated("a", "y"), graph.separated("a", "y", given="x")

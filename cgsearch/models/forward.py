@@ -10,8 +10,8 @@ from numpy.random import Generator
 from cgsearch.models.equations import Equations, Setting
 from cgsearch.support.arrays import Array
 from cgsearch.support.storing import Stored
-from cgsearch.tables.series.inputs import Input, Timeline
 from cgsearch.tables.table import Table
+from cgsearch.tables.timeline import Input, Timeline
 
 WARM_UP = 50  # steps
 

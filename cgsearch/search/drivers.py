@@ -17,8 +17,8 @@ from cgsearch.search.proposals import Proposal
 from cgsearch.search.ranking import Scored
 from cgsearch.search.widening import HiddenCause, Widened, fresh_names
 from cgsearch.support.arrays import Array
-from cgsearch.tables.series.inputs import Input
 from cgsearch.tables.table import Table
+from cgsearch.tables.timeline import Input
 from cgsearch.wording import lag_name
 
 FEWEST = 5  # columns for each driver

@@ -14,13 +14,7 @@ from cgsearch.tables.blanks.marks import without_marks
 from cgsearch.tables.blanks.patterns import describe_blanks
 from cgsearch.tables.blanks.stand_ins import seen_part, with_stand_ins
 from cgsearch.tables.columns.choosing import choose_columns
-from cgsearch.tables.columns.column import (
-    CATEGORY,
-    CONSTANT,
-    Column,
-    only_value,
-    settle,
-)
+from cgsearch.tables.columns.column import CATEGORY, CONSTANT, Column, only_value, settle
 from cgsearch.tables.groups.finding import group_rows
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, too_small
 from cgsearch.tables.options import TableOptions

@@ -9,7 +9,7 @@ import numpy as np
 from cgsearch.graphs.structure import Nodes, Pair
 from cgsearch.support.arrays import Array, read_only
 from cgsearch.tables.grouping import Grouping
-from cgsearch.tables.series.inputs import Input, Timeline
+from cgsearch.tables.timeline import Input, Timeline
 
 Rows = slice | Array
 ALL_ROWS = slice(None)

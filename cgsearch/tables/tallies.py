@@ -12,7 +12,7 @@ from cgsearch.tables.columns.kinds import read_column, read_labels
 from cgsearch.tables.limits import MOST_CASES, MOST_CELLS
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.order import SEED
-from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.tables.reading.sheet import UNNAMED, Sheet
 from cgsearch.wording import counted
 
 COUNT_NAME = re.compile(r"[\W_]*(n|counts?|freq|frequency|tally)[\W_]*", re.IGNORECASE)
@@ -73,5 +73,5 @@ def _is_tally(sheet: Sheet, name: str) -> bool:
 
 
 def _combinations(sheet: Sheet, counts: str) -> list[Array]:
-    names = sorted(set(sheet.names) - {counts, "", "Unnamed: 0"})
+    names = sorted(set(sheet.names) - {counts, *UNNAMED})
     return [read_labels(sheet, sheet.names.index(name)) for name in names]

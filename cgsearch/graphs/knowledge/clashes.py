@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cgsearch.errors import UserError
+from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.rules import Block, Rules
 from cgsearch.graphs.spaces.base import Space
 from cgsearch.graphs.structure import BACKWARD, FORWARD, LINK, Move, Structure, reach
@@ -38,7 +39,7 @@ def refuse_clashes(rules: Rules, bans: list[Ban], demands: list[Demand], space: 
             arrows = [text for move, text in demands if (move.b, move.marks) == (node, FORWARD)]
             raise _clash(f"max_parents is {rules.max_parents}, but these rules give {names[node]!r} more", arrows)
 
-    if demands and not _fits(space, _graph(len(names), demands)):
+    if demands and not Domain(space, len(names)).contains(_graph(len(names), demands)):
         culprits = _culprits(space, len(names), demands)
         raise _clash(_reason(space, _graph(len(names), culprits)), [text for _, text in culprits])
 
@@ -48,16 +49,12 @@ def _graph(size: int, demands: list[Demand]) -> Structure:
     return Structure.of(size, arrows, links)
 
 
-def _fits(space: Space, graph: Structure) -> bool:
-    return all(graph.marks(*pair) in space.marks for pair in graph.pairs) and space.contains(graph)
-
-
 def _culprits(space: Space, size: int, demands: list[Demand]) -> list[Demand]:
     """Demands that the space cannot hold, none of them needless: bisect for the first that tips it, and repeat."""
     culprits: list[Demand] = []
 
     def too_many(count: int) -> bool:
-        return not _fits(space, _graph(size, culprits + demands[:count]))
+        return not Domain(space, size).contains(_graph(size, culprits + demands[:count]))
 
     while count := bisect_left(range(len(demands)), True, key=too_many):
         culprits.insert(0, demands[count - 1])

@@ -5,7 +5,7 @@ from scipy.special import chdtrc
 
 from cgsearch.inference.record import NodeCheck
 from cgsearch.support.arrays import Array
-from cgsearch.tables.series.inputs import Timeline
+from cgsearch.tables.timeline import Timeline
 
 LAGS = 4
 LEVEL = 0.01  # for all nodes together

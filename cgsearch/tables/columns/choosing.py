@@ -1,6 +1,5 @@
 """Which columns to read, and which of them can be nodes."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from cgsearch.tables.columns.identifiers import set_aside_labels
 from cgsearch.tables.columns.kinds import read_column, read_labels
 from cgsearch.tables.limits import FEWEST_ROWS, MOST_COLUMNS, check_size, too_small
 from cgsearch.tables.options import TableOptions
-from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.tables.reading.sheet import UNNAMED, Sheet
 from cgsearch.wording import listed
 
 
@@ -33,12 +32,17 @@ class Chosen(NamedTuple):
 def choose_columns(sheet: Sheet, options: TableOptions) -> Chosen:
     columns, types, groups = options.columns, options.types or {}, options.groups
     names = [name or f"column {place + 1}" for place, name in enumerate(sheet.names)]
-    declared = _choose(names, groups, None, {}) if groups else {}
-    counts = _choose(names, [options.weights], None, {}) if options.weights else {}
-    regime = _choose(names, [options.regime], None, {}) if options.regime is not None else {}
+    declared = _choose(names, groups) if groups else {}
+    counts = _choose(names, [options.weights]) if options.weights else {}
+    regime = _choose(names, [options.regime]) if options.regime is not None else {}
     clock = {name: None for name in names if name == options.time}
     apart = declared | counts | regime | clock
-    chosen = [name for name in _choose(names, columns, options.exclude, types) if name not in apart]
+    for name, kind in types.items():
+        if name not in names:
+            raise unknown("column", name, names)
+        if kind not in TYPES:
+            raise unknown("type", kind, TYPES)
+    chosen = [name for name in _choose(names, columns, options.exclude) if name not in apart]
     check_size(len(sheet.rows), len(chosen), MOST_COLUMNS)
     if len(sheet.rows) < FEWEST_ROWS:
         raise too_small(len(sheet.rows), len(chosen))
@@ -47,7 +51,7 @@ def choose_columns(sheet: Sheet, options: TableOptions) -> Chosen:
     insisted = {*types, *(chosen if columns else ())}
     left_out = {name: "identifier" if name in declared else "excluded" for name in names if name not in wanted}
     left_out |= dict.fromkeys(counts, "count") | dict.fromkeys(regime, "regime") | dict.fromkeys(clock, "date")
-    if re.fullmatch(r"|Unnamed: 0", sheet.names[0] if names else "-") and names[0] not in {*insisted, *left_out}:
+    if names and sheet.names[0] in UNNAMED and names[0] not in {*insisted, *left_out}:
         left_out[names[0]] = "row index"
 
     read = [read_column(sheet, places[name], name, types.get(name)) for name in chosen if name not in left_out]
@@ -67,18 +71,13 @@ def choose_columns(sheet: Sheet, options: TableOptions) -> Chosen:
     return Chosen([column for column in read if column.kind in TYPES], labels, left_out, insisted)
 
 
-def _choose(
-    names: list[str], columns: Sequence[str] | None, exclude: Sequence[str] | None, types: dict[str, str]
-) -> dict[str, None]:
+def _choose(names: list[str], columns: Sequence[str] | None, exclude: Sequence[str] | None = None) -> dict[str, None]:
     """The names to read, in order."""
     counts = Counter(names)
     wanted, unwanted = columns or (), exclude or ()
-    for name in [*wanted, *unwanted, *types]:
+    for name in [*wanted, *unwanted]:
         if name not in counts:
             raise unknown("column", name, names)
-    for kind in types.values():
-        if kind not in TYPES:
-            raise unknown("type", str(kind), TYPES)
     if columns is not None and not wanted:
         raise UserError("The list of columns to use is empty. Name some, or leave the option out to use them all.")
     chosen = dict.fromkeys(wanted or names)

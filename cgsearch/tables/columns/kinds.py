@@ -15,6 +15,7 @@ from cgsearch.tables.limits import MOST_LEVELS, MOST_LEVELS_DECLARED
 from cgsearch.tables.reading import cells
 from cgsearch.tables.reading.cells import Text
 from cgsearch.tables.reading.sheet import Sheet
+from cgsearch.tables.reading.units import without_shared_unit
 
 MOST_LABELS_FOLDED = 10_000  # more than this were not typed by hand
 
@@ -32,9 +33,9 @@ def read_column(sheet: Sheet, place: int, name: str, declared: str | None) -> Co
         return _numbers(name, values, declared)
 
     labels, codes = _encode(raw)
-    if len(labels) and np.mean([bool(cells.DATE.fullmatch(label)) for label in labels[:200].to_pylist()]) > 0.5:
+    if cells.are_dates(labels[:200].to_pylist()):
         return _dates(name, labels, codes) if declared else Column(name, "date", np.empty(0))
-    numbers = cells.parse_numbers(_without_unit(labels), mark)
+    numbers = cells.parse_numbers(without_shared_unit(labels), mark)
     others = np.flatnonzero(np.isnan(numbers)).tolist()
     texts = labels.to_pylist() if others else []
     words = {code: texts[code] for code in others if not cells.is_missing_number(texts[code])}
@@ -128,15 +129,6 @@ def _dates(name: str, labels: Text, codes: Array) -> Column:
     except ValueError as error:
         raise UserError(f"The dates in {name!r} must be like 2024-01-31 to count as numbers. {error}.") from None
     return _numbers(name, ((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"))[codes], NUMBER)
-
-
-def _without_unit(labels: Text) -> Text:
-    """`12 kg` is 12, if no cell has another unit."""
-    units = pc.struct_field(pc.extract_regex(labels, r"^[-+]?[\d.,]+(?P<unit>(?:\s|°)[^\d\s]{1,10})$"), "unit")
-    different = units.drop_null().unique().to_pylist()
-    if len(different) != 1 or 2 * units.null_count > len(labels):
-        return labels
-    return pc.replace_substring(labels, different[0], "")
 
 
 def _decimal_mark(sheet: Sheet, name: str, text: Text) -> str:

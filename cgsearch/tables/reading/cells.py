@@ -1,6 +1,7 @@
 """What a cell of text means: a number as people write it, a date, or a missing value."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from math import nan
 from typing import Any
@@ -64,6 +65,16 @@ def parse_number(cell: str, mark: str) -> float:
 
 def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
+
+
+def are_dates(cells: Sequence[str]) -> bool:
+    """Whether most of them are."""
+    return 2 * sum(bool(DATE.fullmatch(cell.strip())) for cell in cells) > len(cells)
+
+
+def as_text(cell: object) -> str:
+    """A whole number is written without its `.0`."""
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def decimal_mark(text: Text) -> str | None:

@@ -15,15 +15,7 @@ import pyarrow.csv
 from cgsearch.errors import UserError
 from cgsearch.tables.limits import check_size, too_small
 from cgsearch.tables.reading.cells import MAYBE_A_LEVEL, MISSING, Text, holds, to_floats
-from cgsearch.tables.reading.layout import (
-    TOTAL,
-    Layout,
-    Row,
-    describe_skipped,
-    find_layout,
-    is_footnote,
-    is_remark,
-)
+from cgsearch.tables.reading.layout import TOTAL, Layout, Row, describe_skipped, find_layout, is_footnote, is_remark
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.reading.splitting import FOOT_ROWS, HEAD_ROWS, find_delimiter, split_rows
 

@@ -9,6 +9,8 @@ import numpy as np
 from cgsearch.support.arrays import Array
 from cgsearch.tables.reading.cells import Text, decimal_mark
 
+UNNAMED = "", "Unnamed: 0"  # how R and pandas head a column of row labels
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:

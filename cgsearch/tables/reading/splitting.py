@@ -12,9 +12,7 @@ import numpy as np
 
 from cgsearch.errors import UserError
 from cgsearch.tables.reading.cells import DATE, is_number
-from cgsearch.tables.reading.layout import (
-    Row,
-)
+from cgsearch.tables.reading.layout import Row
 from cgsearch.tables.reading.units import without_units
 
 DELIMITERS = "\t;|,"  # the order breaks ties: a comma may be a decimal mark

@@ -3,7 +3,11 @@
 import re
 from collections import Counter
 
-QUANTITY = re.compile(r"([-+]?[\d.,]+)((?:\s|°)[^\d\s]{1,10})")
+import pyarrow.compute as pc
+
+from cgsearch.tables.reading.cells import Text
+
+QUANTITY = re.compile(r"(?P<number>[-+]?[\d.,]+)(?P<unit>(?:\s|°)[^\d\s]{1,10})")
 
 UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|in .*|\W*|\S{0,5}[/%°$€£µ²³^]\S{0,5}|[kcmnμu]?(m|g|s|l|v|w|wh|j|n|pa|hz|mol|bar|cal)|[cfhkt]"
@@ -26,3 +30,12 @@ def without_units(rows: list[list[str]], body: list[list[str]]) -> list[list[str
         return match[1] if (match := QUANTITY.fullmatch(cell)) and (place, match[2]) in units else cell
 
     return [[bare(*cell) for cell in enumerate(row)] for row in rows] if units else rows
+
+
+def without_shared_unit(labels: Text) -> Text:
+    """`12 kg` is 12, if no cell has another unit."""
+    units = pc.struct_field(pc.extract_regex(labels, f"^{QUANTITY.pattern}$"), "unit")
+    different = units.drop_null().unique().to_pylist()
+    if len(different) != 1 or 2 * units.null_count > len(labels):
+        return labels
+    return pc.replace_substring(labels, different[0], "")

@@ -10,6 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.tables.limits import FEWEST_COLUMNS, FEWEST_ROWS, MOST_BYTES, MOST_CELLS, check_size
+from cgsearch.tables.reading.cells import as_text
 from cgsearch.tables.reading.delimited import read_rows
 from cgsearch.tables.reading.sheet import Sheet
 
@@ -33,17 +34,13 @@ def read_workbook(content: bytes, wanted: str | None) -> Sheet:
         chosen = next(large, None) or load(names[0])
         check_size(chosen.height, chosen.width)
         rows = chosen.iter_rows() if chosen.height else ()
-        sheet = read_rows([_as_text(cell) for cell in row] for row in rows)
+        sheet = read_rows([as_text(cell) for cell in row] for row in rows)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(f"This is no workbook that can be read ({error}). Save the table as .xlsx or .csv.") from None
     if len(names) == 1:
         return sheet
     notice = f"Read the sheet {chosen.name!r}, one of {len(names)}. Choose another as FILE#SHEET."
     return replace(sheet, notices=[notice, *sheet.notices])
-
-
-def _as_text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _check_unpacked_size(content: bytes) -> None:

@@ -15,6 +15,7 @@ from cgsearch.support.lists import read_list
 from cgsearch.tables.columns.column import Column
 from cgsearch.tables.columns.kinds import read_labels
 from cgsearch.tables.options import TableOptions
+from cgsearch.tables.reading.cells import as_text
 from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.regimes.cuts import is_cut
 from cgsearch.tables.table import Regime, Table
@@ -50,7 +51,7 @@ class Conditions:
         if not 1 < len(found) <= most:
             raise UserError(f"The column {name!r} has {counted(len(found), 'regime')}; it needs 2 to {most:,}.")
         cells = sheet.cells[place].take(firsts).tolist()
-        labels = tuple(BLANK if code < 0 else _label(cell) for code, cell in zip(found, cells, strict=True))
+        labels = tuple(BLANK if code < 0 else as_text(cell).strip() for code, cell in zip(found, cells, strict=True))
         spelling = {_key(label): label for label in labels} | {label: label for label in labels}
         targets = dict[str, list[str]]()
         for regime, columns in read_targets(options.targets or {}).items():
@@ -115,10 +116,6 @@ def read_targets(targets: Mapping[str, list[str]] | Path) -> Mapping[str, list[s
         return targets
     rows = read_list(targets.expanduser(), "regime", "target").groupby("regime", sort=False)["target"]
     return {str(regime): list(filter(None, columns)) for regime, columns in rows}
-
-
-def _label(cell: float | str) -> str:
-    return cell.strip() if isinstance(cell, str) else repr(cell).removesuffix(".0")
 
 
 def _key(label: str) -> str:

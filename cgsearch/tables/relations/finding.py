@@ -97,12 +97,12 @@ def _linear(views: list[View], tied: set[int]) -> Iterator[list[View]]:
     else:
         floors, most = np.zeros(size), MOST_TERMS_IN_WIDE_TABLES
     for target in np.flatnonzero(floors < MOST_UNEXPLAINED).tolist():
-        if views[target].node not in tied and (terms := _forward(correlation, target, 1.3 * floors[target], most)):
+        if views[target].node not in tied and (terms := _terms_of(correlation, target, 1.3 * floors[target], most)):
             yield [views[place] for place in (target, *terms)]
 
 
-def _forward(correlation: Array, target: int, enough: float, most: int) -> list[int]:
-    """Forward selection, by a Cholesky factor that grows a row for each term."""
+def _terms_of(correlation: Array, target: int, enough: float, most: int) -> list[int]:
+    """Forward selection, by a Cholesky factor that grows a row for each term. All targets share one matrix."""
     factor = np.empty((most, len(correlation)))
     variance, covariance = np.ones(len(correlation)), correlation[target].copy()
     terms: list[int] = []

@@ -13,7 +13,7 @@ from cgsearch.tables.grouping import Grouping
 from cgsearch.tables.groups.finding import FEWEST_GROUPS
 from cgsearch.tables.options import TableOptions
 from cgsearch.tables.series.clocks import Clock, Steps, count_steps
-from cgsearch.tables.series.inputs import Timeline
+from cgsearch.tables.timeline import Timeline
 
 SHORTEST = 10  # steps in an average series, unless the user names the clock
 REPEATS = 0.05  # the share of rows that may repeat a time, as when the clocks go back

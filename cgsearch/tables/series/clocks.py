@@ -14,7 +14,7 @@ from cgsearch.support.arrays import Array
 from cgsearch.tables.columns.column import NUMBER
 from cgsearch.tables.columns.identifiers import name_words
 from cgsearch.tables.columns.kinds import read_column
-from cgsearch.tables.reading.cells import DATE
+from cgsearch.tables.reading.cells import are_dates
 from cgsearch.tables.reading.sheet import Sheet
 
 NO_CLOCK = "none"
@@ -56,7 +56,7 @@ def read_clocks(sheet: Sheet, declared: str | None, variables: Collection[str]) 
         if name != declared and (declared or name in variables or BIRTH & {*words}):
             continue
         texts = [] if isinstance(cells, np.ndarray) else cells[:200].drop_null().to_pylist()
-        if 2 * sum(bool(DATE.fullmatch(text.strip())) for text in texts) > len(texts):
+        if are_dates(texts):
             dates.append(Clock((name,), _seconds(cells.tolist()), dated=True))
         elif declared or "timestamp" in words or name.lower() in PARTS or all(map(NAMES.fullmatch, words)):
             with suppress(UserError):  # choosing the columns reports it, if the column is wanted

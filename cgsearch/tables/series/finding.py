@@ -17,10 +17,11 @@ from cgsearch.tables.options import TableOptions
 from cgsearch.tables.relations.finding import find_relations
 from cgsearch.tables.series.arranging import Arrangement, by_clock, by_order
 from cgsearch.tables.series.clocks import NO_CLOCK, Clock
-from cgsearch.tables.series.inputs import Input, Timeline, name_inputs, with_inputs
-from cgsearch.tables.series.memory import find_memory
+from cgsearch.tables.series.inputs import name_inputs, with_inputs
+from cgsearch.tables.series.memory import Memory, find_memory
 from cgsearch.tables.series.neighbours import follows_neighbours, sort_keys
 from cgsearch.tables.table import Table
+from cgsearch.tables.timeline import Input, Timeline
 from cgsearch.wording import counted, listed
 
 KEYS = "\0series", "\0step"  # names that no column has
@@ -99,10 +100,10 @@ def _as_series(
     moving = [c for c in moving if c.name not in twins]
     if not moving or len(later) < 2 * FEWEST_ROWS:
         return None
-    if not (options.time or options.lags is not None or _is_series(arranged, moving, order, later)):
-        return None
     shifts = regimes[order, None] == np.unique(regimes)[1:]  # a step from one regime to the next is no trend
-    memory = find_memory(np.column_stack([carried[c.name] for c in moving]), timeline, steps.seasons, shifts)
+    memory = _memory(arranged, moving, order, shifts, declared=bool(options.time) or options.lags is not None)
+    if memory is None:
+        return None
     longest = max((lag for _, lag, _ in memory.lagged), default=0) if options.lags is None else options.lags
     usual = min(longest, USUAL_LAGS) if options.lags is None else longest
     lagged = [
@@ -117,18 +118,27 @@ def _as_series(
     return Series(names + twins, labels, Timeline(series, steps.counts), inputs, _notice(arranged, inputs))
 
 
-def _is_series(arranged: Arrangement, columns: Sequence[Column], order: Array, later: Array) -> bool:
-    """Blanks stand at the median here, since values that are carried forward would look like memory."""
-    values = np.column_stack([np.nan_to_num(c.values, nan=np.nanmedian(c.values))[order] for c in columns])
+def _memory(
+    arranged: Arrangement, columns: Sequence[Column], order: Array, shifts: Array, declared: bool
+) -> Memory | None:
+    """What the series remembers. None if it is not `declared` to be one, and fails a stricter test."""
     timeline, seasons = Timeline(arranged.series, arranged.steps.counts).take(order), arranged.steps.seasons
-    if arranged.clock and arranged.steps.even:
-        return not any(np.isnan(c.values).any() for c in columns) or any(find_memory(values, timeline, seasons))
-    # The order may be that of a column, such as an age. Then it says nothing that this column does not.
-    keys = sort_keys(values, later)
-    given = legvander(2 * ranks_of(values[:, keys]) - 1, 8)[..., 1:].reshape(len(order), 8 * keys.sum())
-    if keys.all() or not (arranged.clock or follows_neighbours(values[:, ~keys], timeline, given)):
-        return False
-    return any(find_memory(values[:, ~keys], timeline, seasons, given))
+    evenly_timed = arranged.clock is not None and arranged.steps.even
+    has_blanks = any(np.isnan(c.values).any() for c in columns)
+    if not declared and (has_blanks or not evenly_timed):
+        # Blanks stand at the median here, since values that are carried forward would look like memory.
+        values = np.column_stack([np.nan_to_num(c.values, nan=np.nanmedian(c.values))[order] for c in columns])
+        # The order may be that of a column, such as an age. Then it says nothing that this column does not.
+        keys = np.zeros(len(columns), bool) if evenly_timed else sort_keys(values, timeline)
+        given = legvander(2 * ranks_of(values[:, keys]) - 1, 8)[..., 1:].reshape(len(order), 8 * keys.sum())
+        if keys.all() or not (arranged.clock or follows_neighbours(values[:, ~keys], timeline, given)):
+            return None
+        if not any(memory := find_memory(values[:, ~keys], timeline, seasons, given)):
+            return None
+        if not (has_blanks or keys.any() or shifts.size):  # the stricter test was then the ordinary one
+            return memory
+    carried = timeline.carried(np.column_stack([c.values[order] for c in columns]))
+    return find_memory(carried, timeline, seasons, shifts)
 
 
 def _notice(arranged: Arrangement, inputs: list[Input]) -> str:

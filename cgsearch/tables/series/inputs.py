@@ -1,81 +1,16 @@
-"""The inputs of a series: the columns' past, the time, and the place in each season."""
+"""Names the inputs of a series, and adds them to its table as columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
-from cgsearch.support.arrays import Array
 from cgsearch.tables.limits import FEWEST_ROWS, too_small
+from cgsearch.tables.table import Table
+from cgsearch.tables.timeline import Input
 from cgsearch.wording import lag_name
 
-if TYPE_CHECKING:
-    from cgsearch.tables.table import Table
-
 FEW_LOST = 0.1  # of the rows
-FEW_PHASES = 12  # a season of no more steps has a level of its own for each
-
-
-class Timeline(NamedTuple):
-    """For each row, its series and its step."""
-
-    series: Array
-    steps: Array
-
-    def take(self, rows: slice | Array) -> "Timeline":
-        return Timeline(self.series[rows], self.steps[rows])
-
-    @property
-    def blocks(self) -> Array:
-        """Stretches of n^⅓ steps or so, the same in every series, which depend little on each other."""
-        return self.steps // round(len(np.unique(self.steps)) ** (1 / 3))
-
-    @property
-    def moments(self) -> Array:
-        """One line of time, on which each series follows the one before."""
-        return self.series.astype(np.int64) * (int(self.steps.max()) + 2) + self.steps
-
-    def earlier(self, lag: int) -> Array:
-        """For each row, the one that lies this many steps before it, or -1."""
-        moments = self.moments
-        order = moments.argsort()
-        found = order[moments[order].searchsorted(moments - lag)]
-        return np.where((moments[found] == moments - lag) & (self.steps >= lag), found, -1)
-
-    def carried(self, values: Array) -> Array:
-        """Rows by columns, with each blank set to the last value seen in its series, or else to the next one seen."""
-        if not np.isnan(values).any():
-            return values
-        import pandas as pd
-
-        order = self.moments.argsort(kind="stable")
-        forward = pd.DataFrame(values[order]).groupby(self.series[order]).ffill()
-        return forward.bfill().ffill().to_numpy()[order.argsort()]
-
-
-@dataclass(frozen=True)
-class Input:
-    """A column some steps ago; or else the step, within a season if there is a period."""
-
-    name: str
-    column: str | None = None
-    lag: int = 0
-    period: float | None = None
-    change: bool = False
-    """Whether it is the column's change in that step. In a drifting column, neither of the two values shows alone."""
-
-    @property
-    def lags(self) -> tuple[int, ...]:
-        return (self.lag, self.lag + 1) if self.change else (self.lag,)
-
-    def at(self, steps: Array) -> Array:
-        return steps % self.period if self.period else steps
-
-    @property
-    def levels(self) -> tuple[str, ...]:
-        few = self.period and self.period <= FEW_PHASES and self.period % 1 == 0
-        return tuple(map(str, range(int(self.period or 0)))) if few else ()
 
 
 def name_inputs(lagged: Sequence[tuple[str, int, bool]], periods: Sequence[float], taken: Sequence[str]) -> list[Input]:
@@ -86,7 +21,7 @@ def name_inputs(lagged: Sequence[tuple[str, int, bool]], periods: Sequence[float
     return inputs
 
 
-def with_inputs(table: "Table", inputs: Sequence[Input]) -> "Table":
+def with_inputs(table: Table, inputs: Sequence[Input]) -> Table:
     """The table with these inputs as further columns. Rows whose past is unknown are dropped, if they are few.
 
     Otherwise that past counts as blank, and the row's own values stand in for it.
@@ -101,14 +36,14 @@ def with_inputs(table: "Table", inputs: Sequence[Input]) -> "Table":
         rows, table = timed, replace(table, filled=np.isnan(table.values) if table.filled is None else table.filled)
     columns, levels = {}, []
     for each in inputs:
-        node = None if each.column is None else table.names.index(each.column)
-        past = (
-            []
-            if node is None
-            else [table.column(node)[np.where(earlier[lag] < 0, earlier[0], earlier[lag])[rows]] for lag in each.lags]
-        )
-        columns[each.name] = np.subtract.reduce(past) if past else each.at(timeline.steps[rows])
-        levels.append(each.levels if node is None else table.levels[node])
+        if each.column is None:
+            columns[each.name] = each.at(timeline.steps[rows])
+            levels.append(each.levels)
+        else:
+            node = table.names.index(each.column)
+            sources = [np.where(earlier[lag] < 0, earlier[0], earlier[lag])[rows] for lag in each.lags]
+            columns[each.name] = np.subtract.reduce(table.column(node)[np.array(sources)])
+            levels.append(table.levels[node])
     wider = table.take(rows).with_columns(columns, levels)
     if table.filled is not None and wider.filled is not None:
         for place, each in enumerate(inputs, table.size):

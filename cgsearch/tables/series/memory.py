@@ -12,8 +12,8 @@ from numpy.polynomial.legendre import legvander
 from cgsearch.support.arrays import Array, ranks_of, standardise
 from cgsearch.support.ramps import tame
 from cgsearch.tables.grouping import Grouping
-from cgsearch.tables.series.inputs import Timeline
 from cgsearch.tables.series.seasons import SURE, choose_periods, find_peaks, unexplained
+from cgsearch.tables.timeline import Timeline
 
 MOST_ROWS = 5000
 LONGEST_LAG = 12
@@ -55,13 +55,16 @@ def find_memory(values: Array, timeline: Timeline, seasons: tuple[float, ...], g
     nats = log(len(candidates) * len(now)) + SURE
     free = max(len(rows) - known.shape[1] - 2, 1)
     least = np.sqrt(1 - np.exp(-2 * nats / free)) + 1 / (series.sizes.mean() - 1)
-    chosen = {place for y in unexplained(now.T, known).T for place in _forward(y, candidates, least)}
+    chosen = {place for y in unexplained(now.T, known).T for place in _telling_lags(y, candidates, least)}
     lagged = {(place // longest % len(now), place % longest + 1, place < longest * len(now)) for place in chosen}
     return Memory(lagged, periods)
 
 
-def _forward(target: Array, candidates: Array, least: float) -> list[int]:
-    """Forward selection, while the best partial correlation is `least` or more, and rests on more than a few rows."""
+def _telling_lags(target: Array, candidates: Array, least: float) -> list[int]:
+    """Forward selection, while the best partial correlation is `least` or more, and rests on more than a few rows.
+
+    That last test needs each row's error, so this works on the rows and not on a correlation matrix.
+    """
     chosen: list[int] = []
     units = np.empty((0, len(target)), np.float32)
     errors = target.astype(np.float32)

@@ -3,15 +3,16 @@
 import numpy as np
 
 from cgsearch.support.arrays import Array, ranks_of
-from cgsearch.tables.series.inputs import Timeline
+from cgsearch.tables.timeline import Timeline
 
 SORTED = 0.85  # the share of steps in which a column does not fall, or does not rise
 FAR = 4  # steps
 ALIKE, VERY_ALIKE = 0.8, 0.65
 
 
-def sort_keys(values: Array, later: Array) -> Array:
+def sort_keys(values: Array, timeline: Timeline) -> Array:
     """A mask of the columns by which rows are sorted or stacked, at least in long runs."""
+    later = np.flatnonzero(timeline.earlier(1) >= 0)
     changes = values[later] - values[later - 1]
     return np.maximum(np.mean(changes >= 0, axis=0), np.mean(changes <= 0, axis=0)) > SORTED
 
