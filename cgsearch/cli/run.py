@@ -39,7 +39,7 @@ def command(
     from cgsearch.studies.summary.page import tally
     from cgsearch.studies.summary.sections import measured, table_of
 
-    experiment = load_experiment(file)
+    experiment = load_experiment(file, methods)
     outline = experiment.outline.model_copy(update={key: value for key, value in where.items() if value is not None})
     experiment = replace(experiment, outline=outline)
     to_do = len(missing_runs(experiment, out, methods, retry))

@@ -1,6 +1,9 @@
 """A part from a module that is no plugin, named as `my_module:Cubic`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import invalidate_caches
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,6 +11,8 @@ from pathlib import Path
 from cgsearch.errors import UserError
 from cgsearch.registry.catalogue import Offer, catalogue
 from cgsearch.support.part import Part
+
+_FOLDERS = ContextVar[tuple[Path, ...]]("folders", default=())
 
 
 def from_module(kind: str, reference: str) -> type[Part]:
@@ -24,10 +29,24 @@ def from_module(kind: str, reference: str) -> type[Part]:
     return part
 
 
+@contextmanager
+def seeking_in(folder: Path) -> Iterator[None]:
+    """Inside, a module is also sought in this folder, before the working one."""
+    token = _FOLDERS.set((folder,))
+    try:
+        yield
+    finally:
+        _FOLDERS.reset(token)
+
+
 def _put_in_reach(package: str) -> None:
-    """The working folder comes last, so that its files never stand in for installed modules."""
+    """The user's folders come last, so that their files never stand in for installed modules."""
     invalidate_caches()
     if package not in sys.modules and not find_spec(package):
-        if not (Path(package).is_dir() or Path(f"{package}.py").is_file()):
-            raise UserError(f"There is no {package}.py in the working folder, {Path.cwd()}, or on Python's path.")
-        sys.path.append(str(Path.cwd()))
+        folders = [*_FOLDERS.get(), Path.cwd()]
+        if not any((folder / package).is_dir() or (folder / f"{package}.py").is_file() for folder in folders):
+            beside = "".join(f"in {folder}, " for folder in folders[:-1] if folder != Path.cwd())
+            raise UserError(
+                f"There is no {package}.py {beside}in the working folder, {Path.cwd()}, or on Python's path."
+            )
+        sys.path += map(str, folders)

@@ -103,6 +103,20 @@ def test_max_rows_takes_nested_samples(load, table):
     assert rows[1][0] != small and len({run.identity for run in runs}) == 6
 
 
+@pytest.mark.parametrize("form", ["parquet", "numbered", "totals", "thousands"])
+def test_a_sample_is_read_as_its_whole_table_is(load, tmp_path, form):
+    whole = pd.DataFrame(np.random.default_rng(0).integers(500, 5000, (60, 3)), columns=[*"abc"])
+    saved = {
+        "numbered": whole.assign(entry=range(1, 61)),
+        "totals": pd.concat([whole, whole.sum().to_frame().T]),
+        "thousands": whole.map("{:,}".format),
+    }.get(form, whole)
+    (saved.to_parquet if form == "parquet" else saved.to_csv)(tmp_path / "table", index=False)
+    for run in load("{data: [{file: table, max_rows: 40}], seeds: 4}").runs:
+        rows = set(run.case.sample(run.seed).frame().itertuples(index=False))
+        assert len(rows) == 40 and rows < set(whole.itertuples(index=False))
+
+
 def test_summaries_have_errors_and_curves(load):
     experiment = load("{data: [{simulate: {rows: [20, 400], noise: [skewed, uniform]}}], seeds: 3, metrics: [shd]}")
     results = pd.DataFrame(
@@ -119,7 +133,7 @@ def test_summaries_have_errors_and_curves(load):
 
 def test_an_optional_method_is_left_out_without_its_program(load):
     text = "{data: [{simulate: {}}], methods: [{}, {command: [%s], optional: true}]}"
-    assert [len(load(text % program).runs) for program in ("absent/Rscript", "sh")] == [1, 2]
+    assert [len(load(text % program).runs) for program in ("absent/Rscript", "$NOT_SET/R", "sh")] == [1, 1, 2]
 
 
 def test_a_run_is_judged_by_its_tiers_and_probabilities(load, table, tmp_path):

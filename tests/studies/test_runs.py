@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -156,3 +157,40 @@ def test_files_of_another_are_not_overwritten(study, tmp_path):
     with pytest.raises(cgsearch.UserError, match="not written by an experiment"):
         run_experiment(study([0]), tmp_path)
     assert (tmp_path / "results.csv").read_text() == "mine"
+
+
+def test_only_the_methods_to_run_need_their_programs(tmp_path):
+    (program := tmp_path / "bin/peer").parent.mkdir()
+    program.write_text("#!/bin/sh\necho {}\n")
+    program.chmod(0o755)
+    (tmp_path / "study.yaml").write_text("""
+        data: [{simulate: {nodes: 3, rows: 20}}]
+        methods: [{name: here, command: [sh, -c, "echo {}", "{data}"]}, {name: peer, command: [peer, "{data}"]}]
+        metrics: [graph]
+    """)
+
+    def run(method, **env):
+        arguments = ["run", str(tmp_path / "study.yaml"), f"--out={tmp_path / 'out'}", f"--method={method}"]
+        return CliRunner(env=env).invoke(main, arguments).stderr
+
+    assert "1 ok, 1 not run" in run("peer", PATH=f"{program.parent}:{os.environ['PATH']}")
+    assert "2 ok" in run("here")
+    assert "line 3 (methods.command): peer is not a program" in run("peer")
+
+
+def test_a_part_is_found_beside_the_experiment_file(tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "nearby.py").write_text("raise ImportError('that of the working folder')")
+    (tmp_path / "study/nearby.py").write_text(
+        "import cgsearch\n"
+        "class Flat(cgsearch.Regressor):\n"
+        "    def predict(self, inputs, target, new_inputs, seed): return 0 * new_inputs[:, 0]\n"
+    )
+    (tmp_path / "study/study.yaml").write_text(
+        "data: [{simulate: {nodes: 3, rows: 60}}]\nmetrics: [graph]\n"
+        "methods:\n- score: gaussian-bic\n  regressor: nearby:Flat\n"
+    )
+    command = [sys.executable, "-P", "-m", "cgsearch", "run", "study/study.yaml", "--out=out"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "1 ok" in done.stderr, done.stderr
+    assert list(pd.read_csv(tmp_path / "out/results.csv")["arrows"]) == [0]

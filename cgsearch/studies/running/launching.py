@@ -21,6 +21,7 @@ from cgsearch.studies.running.processes import Launch, Pool, Process
 from cgsearch.studies.spec.experiment import Run
 from cgsearch.tables import TableOptions
 
+SERVE = sys.executable, "-P", "-m", "cgsearch.studies.running.serve"
 WARM_UP_SECONDS = 120.0  # for a process to start, unless the experiment's time-out is longer
 WARM_UP_ROWS = 200
 DISK_FULL = [os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT)]
@@ -101,7 +102,7 @@ def _hand_over(
         frame.to_csv(file, index=False)
         arguments = [part.replace("{data}", file).replace("{seed}", str(run.seed)) for part in options["arguments"]]
         once = any("{data}" in part for part in options["arguments"])
-        launch = Launch(tuple(arguments), options["folder"], run.cores)
+        launch = Launch(tuple(arguments), run.method.folder, run.cores)
         question = {"question": sample.asked.for_peer(list(frame), sample.truth)} if sample.asked else {}
         if once and question:
             raise UserError("A question of effect comes with a request on standard input, so leave out {data}.")
@@ -118,7 +119,7 @@ def _hand_over(
         request["frame"] = str(scratch / "frame.pickle")
     else:
         request["file"] = str(data)
-    return Launch((sys.executable, "-P", "-m", "cgsearch.studies.running.serve"), None, run.cores), request, None
+    return Launch((*SERVE, str(run.method.folder)), None, run.cores), request, None
 
 
 def _warm_up(run: Run, sample: Sample, process: Process, timeout: float, scratch: Path) -> None:

@@ -147,13 +147,12 @@ class Pool:
             if self._closed:
                 raise ChildProcessError("The experiment has stopped.")
             self._idle.sort(key=lambda process: process.launch == launch)
-            if self._idle and not (self._idle[-1].launch == launch and self._idle[-1].reusable()):
-                self._all.remove(spent := self._idle.pop())
-                spent.end()
-                process = Process(launch)
-            else:
-                process = self._idle.pop() if self._idle else Process(launch)
-            self._all.add(process)
+            process = self._idle.pop() if self._idle else None
+            if process and not (process.launch == launch and process.reusable()):
+                self._all.remove(process)
+                process.end()
+                process = None
+            self._all.add(process := process or Process(launch))
         try:
             yield process
         finally:

@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 from contextlib import redirect_stdout
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from time import perf_counter
@@ -15,6 +16,7 @@ import pandas as pd
 
 import cgsearch
 from cgsearch.errors import UserError
+from cgsearch.registry.modules import seeking_in
 
 
 def learn(data: Any, options: dict[str, Any]) -> dict[str, Any]:
@@ -97,4 +99,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with seeking_in(Path(sys.argv[1])):  # the folder of the experiment file
+        main()

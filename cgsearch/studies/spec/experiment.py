@@ -1,7 +1,7 @@
 """Reads an experiment file, and checks all of it before any work."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from cgsearch.errors import UserError, unknown
+from cgsearch.registry.modules import seeking_in
 from cgsearch.studies.cases import Case
+from cgsearch.studies.digests import digest
 from cgsearch.studies.metrics import METRICS
 from cgsearch.studies.spec.faults import Entry, Fault, at, validate
-from cgsearch.studies.spec.inputs import digest
 from cgsearch.studies.spec.methods import Method, MethodEntry, method_entry
 from cgsearch.studies.spec.seeds import Seeds
 from cgsearch.studies.spec.sources import source_of
@@ -89,24 +90,27 @@ class _Data(NamedTuple):
     seeds: list[int]
 
 
-def load_experiment(path: FilePath) -> Experiment:
-    """Raises `UserError`, with the line and the key of the first mistake."""
+def load_experiment(path: FilePath, methods: Collection[str] = ()) -> Experiment:
+    """Raises `UserError`, with the line and the key of the first mistake.
+
+    If only some `methods` are to be run, the programs of the others need not be installed.
+    """
     document = load_yaml(path)
     folder = Path(path).expanduser().absolute().parent
     try:
-        with at():
+        with at(), seeking_in(folder):
             outline = validate(Outline, document.data)
             for index, metric in enumerate(outline.metrics):
                 if metric not in METRICS:
                     raise Fault(str(unknown("metric", metric, METRICS)), "metrics", index)
-            runs = _runs(outline, folder)
+            runs = _runs(outline, folder, methods)
     except Fault as fault:
         keys = ".".join(key for key in fault.location if isinstance(key, str) and key.isidentifier())
         raise UserError(f"{document.where(fault.location)}{f' ({keys})' if keys else ''}: {fault}") from None
     return Experiment(outline.title or Path(path).stem, outline, runs)
 
 
-def _runs(outline: Outline, folder: Path) -> list[Run]:
+def _runs(outline: Outline, folder: Path, to_run: Collection[str]) -> list[Run]:
     tables, runs = list(_data(outline, folder)), list[Run]()
     names, labels = {table.level.name for table in tables}, Counter[tuple[str, str]]()
     for index, written in enumerate(outline.methods):
@@ -115,8 +119,10 @@ def _runs(outline: Outline, folder: Path) -> list[Run]:
                 entry = method_entry(variant.value)
                 if entry.is_absent(folder):
                     continue
-                level, method = _level(entry.name or entry.title(), variant), entry.method(folder)
-                chosen = _chosen(entry, names)
+                level = _level(entry.name or entry.title(), variant)
+                if not to_run or level.name in to_run:
+                    entry.check_installed(folder)
+                method, chosen = entry.method(folder), _chosen(entry, names)
                 for data, cases, seeds in (table for table in tables if table.level.name in chosen):
                     labels[level.label, data.label] += 1
                     if labels[level.label, data.label] > 1:

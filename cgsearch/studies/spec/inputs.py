@@ -1,7 +1,5 @@
-"""The files that an experiment names, and digests that tell when anything has changed."""
+"""The files that an experiment names."""
 
-import hashlib
-import json
 import os
 import re
 from difflib import get_close_matches
@@ -9,7 +7,7 @@ from glob import escape
 from pathlib import Path
 from typing import Any
 
-from cgsearch.errors import UserError, explaining, unknown
+from cgsearch.errors import UserError, unknown
 from cgsearch.graphs.named import Graph
 from cgsearch.studies import datasets
 from cgsearch.support.lists import read_list
@@ -46,15 +44,6 @@ def existing(path: Path) -> Path:
         near = get_close_matches(path.name, [file.name for file in path.parent.glob("*") if file.is_file()], 1)
         raise UserError(f"There is no file {path}." + "".join(f" The nearest name is {name!r}." for name in near))
     return path
-
-
-def file_digest(path: Path) -> str:
-    with explaining(f"Cannot read {path}"), existing(path).open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
-
-
-def digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def matching_files(pattern: Path) -> list[tuple[Path, str]]:

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
@@ -15,8 +16,9 @@ from cgsearch.execution.fingerprint import edition
 from cgsearch.graphs.named import Graph
 from cgsearch.pairs.settings import PairSettings
 from cgsearch.settings import Settings
+from cgsearch.studies.digests import digest, file_digest
 from cgsearch.studies.spec.faults import Entry, at, check_keys, validate
-from cgsearch.studies.spec.inputs import digest, existing, file_digest, locate, with_targets
+from cgsearch.studies.spec.inputs import existing, locate, with_targets
 from cgsearch.studies.spec.options import checked_settings, refuse_run_options
 from cgsearch.support.part import Part
 from cgsearch.tables.options import Names
@@ -29,6 +31,8 @@ class Method:
     call: Literal["learn", "evaluate", "orient", "command"]
     options: dict[str, Any]
     """What the call is given."""
+    folder: Path
+    """That of the experiment file."""
     resolved: dict[str, Any]
     """Every setting, with the defaults spelled out."""
     identity: str
@@ -50,6 +54,9 @@ class MethodEntry(Entry):
 
     def is_absent(self, folder: Path) -> bool:
         return False
+
+    def check_installed(self, folder: Path) -> None:
+        """Raise `UserError` unless the method can be run on this machine."""
 
     def method(self, folder: Path) -> Method:
         raise NotImplementedError
@@ -75,7 +82,7 @@ class Search(MethodEntry, Settings):
         resolved, knowledge = settings.record(), None
         with at("knowledge"):
             if isinstance(self.knowledge, str):
-                knowledge = file_digest(file := locate(self.knowledge, folder))
+                knowledge = file_digest(file := existing(locate(self.knowledge, folder)))
                 options["knowledge"] = str(file)
             load_knowledge(options.get("knowledge"))
         if self.graph is not None:
@@ -83,7 +90,7 @@ class Search(MethodEntry, Settings):
                 options["graph"] = resolved["graph"] = str(Graph.parse(self.graph))
         parts = tuple(settings.parts())
         identity = digest(resolved, knowledge, _code(*parts))
-        return Method("learn" if self.graph is None else "evaluate", options, resolved, identity, parts)
+        return Method("learn" if self.graph is None else "evaluate", options, folder, resolved, identity, parts)
 
 
 class Orient(MethodEntry):
@@ -101,7 +108,8 @@ class Orient(MethodEntry):
             settings = checked_settings(shared)
         _, _, score, regressor = settings.parts()
         resolved = {"orient": self.orient, "score": score.spec(), "regressor": regressor.spec()}
-        return Method("orient", self.orient, resolved, digest(resolved, _code(score, regressor)), (score, regressor))
+        identity = digest(resolved, _code(score, regressor))
+        return Method("orient", self.orient, folder, resolved, identity, (score, regressor))
 
 
 class Command(MethodEntry):
@@ -115,25 +123,31 @@ class Command(MethodEntry):
     """Leave this method out where its program is not installed."""
 
     def is_absent(self, folder: Path) -> bool:
-        program = self.command[0]
-        return self.optional and not (shutil.which(program) or shutil.which(locate(program, folder)))
+        return self.optional and not shutil.which(self._program(folder))
+
+    def check_installed(self, folder: Path) -> None:
+        with at("command"):
+            if _is_path(program := self.command[0]):
+                program = str(existing(locate(program, folder)))
+            if not shutil.which(program):
+                raise UserError(f"{program} is not a program that can be run here.")
 
     def title(self) -> str:
         return " ".join(Path(argument).name for argument in self.command if "{" not in argument)
 
     def method(self, folder: Path) -> Method:
-        with at("command"):
-            program, *arguments = self.command
-            if Path(program).name != program or "$" in program:
-                program = str(existing(locate(program, folder)))
-            if not shutil.which(program):
-                raise UserError(f"{program} is not a program that can be run here.")
         with at("depends"):
             files = [existing(locate(file, folder)) for file in self.depends or ()]
         files += [folder / argument for argument in self.command if _is_file(folder / argument)]
         resolved = {"command": self.command, "version": self.version}
         identity = digest(resolved, [file_digest(file) for file in files])
-        return Method("command", {"arguments": [program, *arguments], "folder": folder}, resolved, identity)
+        return Method("command", {"arguments": [self._program(folder), *self.command[1:]]}, folder, resolved, identity)
+
+    def _program(self, folder: Path) -> str:
+        program = self.command[0]
+        with suppress(UserError):  # a variable that is not set, which `check_installed` reports
+            return str(locate(program, folder)) if _is_path(program) else program
+        return program
 
 
 METHODS: dict[str, type[MethodEntry]] = {"command": Command, "orient": Orient}
@@ -147,6 +161,10 @@ def method_entry(entry: dict[str, Any]) -> MethodEntry:
 @cache
 def versions() -> dict[str, str]:
     return {"python": sys.version.split()[0], **{library: version(library) for library in LIBRARIES}}
+
+
+def _is_path(program: str) -> bool:
+    return Path(program).name != program or "$" in program
 
 
 def _is_file(path: Path) -> bool:

@@ -12,17 +12,10 @@ from cgsearch.graphs.named import Graph
 from cgsearch.models.simulation import Simulation
 from cgsearch.studies import datasets
 from cgsearch.studies.cases import Case, EffectCase, FixedCase, PairCase, Sample, SimulatedCase
+from cgsearch.studies.digests import digest, file_digest
 from cgsearch.studies.effects import Asked, Kind, check_has_truth
 from cgsearch.studies.spec.faults import Entry, Fault, at, check_keys, validate
-from cgsearch.studies.spec.inputs import (
-    digest,
-    file_digest,
-    locate,
-    matching_files,
-    read_pair,
-    read_truth,
-    with_targets,
-)
+from cgsearch.studies.spec.inputs import locate, matching_files, read_pair, read_truth, with_targets
 from cgsearch.studies.spec.seeds import Seeds
 from cgsearch.support.lists import read_list
 from cgsearch.tables import prepare
