@@ -8,27 +8,26 @@ import click
 from cgsearch.cli.options import (
     VIEW,
     choose_parts,
-    column_list,
-    out_paths,
+    input_files,
+    list_option,
     part_settings,
     preset,
     reading_options,
-    regime_options,
+    regime_targets,
+    result_options,
     save_and_print,
     seed,
-    view_options,
 )
 
 
 @click.command("learn")
 @click.argument("data")
-@click.option("--columns", metavar="A,B", multiple=True, callback=column_list, help="Use only these columns.")
-@click.option("--exclude", metavar="A,B", multiple=True, callback=column_list, help="Leave out these columns.")
+@list_option("--columns", "A,B", "Use only these columns.")
+@list_option("--exclude", "A,B", "Leave out these columns.")
 @reading_options
-@click.option(
-    "--groups", metavar="A,B", multiple=True, callback=column_list, help="These label groups of rows; '' for none."
-)
-@regime_options
+@list_option("--groups", "A,B", "These label groups of rows; '' for none.")
+@click.option("--regime", metavar="COLUMN", help="Says under which conditions each row was taken.")
+@list_option("--targets", "REGIME=A,...|FILE", "What each regime is known to act on.", regime_targets)
 @click.option("--time", metavar="COLUMN|none", help="The clock of a series.  [default: found]")
 @click.option("--lags", type=int, metavar="N", help="The longest lag of a series.  [default: chosen]")
 @click.option("--knowledge", metavar="FILE", help="Tiers, and required and forbidden edges.")
@@ -46,8 +45,7 @@ from cgsearch.cli.options import (
 @click.option("--ray", metavar="local|ADDRESS", help="Run on a private Ray, or on a cluster.")
 @click.option("--cache-mb", type=float, metavar="MB", help="Memory for a worker's fits.  [default: 1536]")
 @click.option("--progress/--no-progress", default=None, help="Show progress.  [default: on a terminal]")
-@out_paths
-@view_options
+@result_options
 def command(data: str, paths: tuple[Path, ...], changes: tuple[str, ...], **options: Any) -> None:
     """Learn a causal graph from DATA: a CSV, TSV, Excel or Parquet table with one column for each variable.
 
@@ -57,6 +55,5 @@ def command(data: str, paths: tuple[Path, ...], changes: tuple[str, ...], **opti
     from cgsearch.reports.saving import check_paths
 
     view = {name: options.pop(name) for name in VIEW}
-    targets = options["targets"] if isinstance(options["targets"], str) else None
-    check_paths(paths, inputs=[data, options["knowledge"], targets])
+    check_paths(paths, inputs=input_files(data, options))
     save_and_print(learn(data, **choose_parts(options, changes)), paths, **view)

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +13,14 @@ from cgsearch.errors import UserError, unknown
 if TYPE_CHECKING:
     from cgsearch.result import Result
 
-out_paths = click.option(
-    "--out",
-    "paths",
-    metavar="FILE",
-    type=Path,
-    multiple=True,
-    help="Also save as .json, .csv, .html, .svg, .png, .dot, .graphml, .gml (DoWhy) or .dagitty. May be repeated.",
-)
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+VIEW = ("magnified", "around", "min_probability")  # the `result_options` that say what is shown
+RESULT_FORMATS = ".json, .csv, .html, .svg, .png, .dot, .graphml, .gml (DoWhy) or .dagitty"
+
 preset = click.option("--preset", metavar="NAME", help="A published recipe: pena-hsic or pena-bic.")
 seed = click.option("--seed", type=int, metavar="N", help="Fixes every random choice.  [default: 0]")
-VIEW = ("magnified", "around", "min_probability")
 part_settings = click.option(
     "--set",
     "changes",
@@ -58,44 +56,39 @@ def regime_targets(context: click.Context, option: click.Parameter, values: Sequ
     return targets or None
 
 
-def regime_options(command: Callable[..., None]) -> Callable[..., None]:
-    regime = click.option("--regime", metavar="COLUMN", help="Says under which conditions each row was taken.")
-    targets = click.option(
-        "--targets",
-        metavar="REGIME=A,...|FILE",
-        multiple=True,
-        callback=regime_targets,
-        help="What each regime is known to act on.",
-    )
-    return regime(targets(command))
+def list_option(flag: str, metavar: str, text: str, parse: Callable[..., Any] = column_list) -> Decorator:
+    """One that takes entries parted by commas, and may be repeated."""
+    return click.option(flag, metavar=metavar, multiple=True, callback=parse, help=text)
 
 
-def view_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The flags that say what is shown of a result. Their names are in `VIEW`."""
-    magnified = click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own.")
-    around = click.option("--around", metavar="COLUMN", help="Show only the edges at this column.")
-    least = click.option(
+def out_option(text: str) -> Decorator:
+    return click.option("--out", "paths", metavar="FILE", type=Path, multiple=True, help=text)
+
+
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+reading_options = _together(
+    list_option("--types", "A=TYPE,...", "Each a number or category.", column_types),
+    click.option("--weights", metavar="COLUMN", help="Each row stands for this many cases."),
+    list_option("--missing", "MARK,...", "More marks for a missing cell."),
+    click.option("--blanks", type=click.Choice(["fill", "drop"]), help="Fill missing cells, or drop their rows."),
+    click.option("--encoding", metavar="NAME", help="That of a text file which is not Unicode, such as cp1251."),
+)
+result_options = _together(
+    out_option(f"Also save as {RESULT_FORMATS}. May be repeated."),
+    click.option("--magnified", is_flag=True, help="Draw each variable's error as a node of its own."),
+    click.option("--around", metavar="COLUMN", help="Show only the edges at this column."),
+    click.option(
         "--min-probability", type=click.FloatRange(0, 1), default=0.0, metavar="P", help="Hide less probable edges."
-    )
-    return magnified(around(least(command)))
+    ),
+)
 
 
-def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The flags that say what a table's cells mean."""
-    flags = [
-        click.option(
-            "--types", metavar="A=TYPE,...", multiple=True, callback=column_types, help="Each a number or category."
-        ),
-        click.option("--weights", metavar="COLUMN", help="Each row stands for this many cases."),
-        click.option(
-            "--missing", metavar="MARK,...", multiple=True, callback=column_list, help="More marks for a missing cell."
-        ),
-        click.option("--blanks", type=click.Choice(["fill", "drop"]), help="Fill missing cells, or drop their rows."),
-        click.option("--encoding", metavar="NAME", help="That of a text file which is not Unicode, such as cp1251."),
-    ]
-    for flag in reversed(flags):
-        command = flag(command)
-    return command
+def input_files(data: str, options: dict[str, Any]) -> list[str]:
+    """The files that a search reads, which no output may overwrite."""
+    return [file for file in (data, options["knowledge"], options["targets"]) if isinstance(file, str)]
 
 
 def choose_parts(options: dict[str, Any], changes: Iterable[str]) -> dict[str, Any]:

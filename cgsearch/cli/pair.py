@@ -5,14 +5,12 @@ from typing import Any
 
 import click
 
-from cgsearch.cli.options import choose_parts, column_list, part_settings, preset, reading_options, seed
+from cgsearch.cli.options import choose_parts, list_option, out_option, part_settings, preset, reading_options, seed
 
 
 @click.command("pair")
 @click.argument("data")
-@click.option(
-    "--columns", metavar="X,Y", multiple=True, callback=column_list, help="The two columns, if DATA has more."
-)
+@list_option("--columns", "X,Y", "The two columns, if DATA has more.")
 @reading_options
 @click.option("--score", metavar="NAME", help="How to judge a direction.  [default: evidence, fitted more closely]")
 @click.option("--regressor", metavar="NAME", help="How to fit one column to the other.  [default: sparse-gp]")
@@ -20,14 +18,7 @@ from cgsearch.cli.options import choose_parts, column_list, part_settings, prese
 @part_settings
 @click.option("--threshold", type=float, metavar="LEAD", help='Answer "?" unless one direction leads by more.')
 @seed
-@click.option(
-    "--out",
-    "paths",
-    metavar="FILE",
-    type=Path,
-    multiple=True,
-    help="Also save a picture of both fits (.svg, .png), or the verdict (.json). May be repeated.",
-)
+@out_option("Also save a picture of both fits (.svg, .png), or the verdict (.json). May be repeated.")
 def command(data: str, paths: tuple[Path, ...], changes: tuple[str, ...], **options: Any) -> None:
     """Tell cause from effect in two columns of DATA. The first line printed is "x -> y", "x <- y" or "x ? y"."""
     from cgsearch.pairs.orienting import judge

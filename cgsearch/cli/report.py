@@ -5,13 +5,12 @@ from typing import Any
 
 import click
 
-from cgsearch.cli.options import out_paths, save_and_print, view_options
+from cgsearch.cli.options import result_options, save_and_print
 
 
 @click.command("report")
 @click.argument("saved", metavar="RESULT.json")
-@out_paths
-@view_options
+@result_options
 def command(saved: str, paths: tuple[Path, ...], **view: Any) -> None:
     """Print a saved result again, and redraw or export it. The table itself is not needed."""
     from cgsearch.reports.saving import check_paths

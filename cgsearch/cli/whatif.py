@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cgsearch.cli.options import seed
+from cgsearch.cli.options import out_option, seed
 from cgsearch.errors import UserError
 
 
@@ -12,7 +12,7 @@ from cgsearch.errors import UserError
 @click.argument("saved", metavar="RESULT.json")
 @click.option("--do", "settings", metavar="X=VALUE", multiple=True, required=True, help="Set X. May be repeated.")
 @seed
-@click.option("--out", "paths", metavar="FILE", type=Path, multiple=True, help="Also save the means, as .csv.")
+@out_option("Also save the means, as .csv.")
 def command(saved: str, settings: tuple[str, ...], seed: int | None, paths: tuple[Path, ...]) -> None:
     """Say what would change if some columns were set, by the model in a saved result."""
     from cgsearch.inference.whatif import compare

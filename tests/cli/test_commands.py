@@ -59,3 +59,10 @@ def test_a_default_run_loads_no_heavy_library_and_keeps_notices_off_standard_out
     loaded, done = modules_after("from cgsearch.cli import main\nmain(['learn', 'data.csv'], standalone_mode=False)")
     assert not loaded & {"sklearn", "scipy.stats", "networkx", "matplotlib", "jinja2", "ray", "lightgbm"}
     assert "flat" in done.stderr and done.stderr.strip() not in done.stdout
+
+
+@pytest.mark.parametrize("command", [["learn"], ["effect", "--treatment=a", "--outcome=c"]])
+def test_a_file_of_targets_is_not_overwritten(tmp_path, command):
+    (tmp_path / "targets.csv").write_text("regime,target\n1,a\n")
+    outcome = run(*command, "data.csv", "--regime=other", "--targets=targets.csv", "--out=targets.csv")
+    assert outcome.exit_code == 2 and "it is an input of this run" in outcome.stderr

@@ -5,12 +5,13 @@ import json
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -18,11 +19,11 @@ import cgsearch
 from cgsearch.errors import UserError
 from cgsearch.registry.modules import seeking_in
 
+T = TypeVar("T")
+
 
 def learn(data: Any, options: dict[str, Any]) -> dict[str, Any]:
-    start = perf_counter()
-    result = cgsearch.learn(data, **options)
-    seconds = perf_counter() - start
+    result, seconds = _timed(cgsearch.learn, data, **options)
     record = result.record
     figures = {
         "score": result.score,
@@ -42,9 +43,7 @@ def learn(data: Any, options: dict[str, Any]) -> dict[str, Any]:
 
 def evaluate(data: Any, options: dict[str, Any]) -> dict[str, Any]:
     graph = cgsearch.Graph.parse(options.pop("graph"))
-    start = perf_counter()
-    score = cgsearch.evaluate(data, graph, **options)
-    seconds = perf_counter() - start
+    score, seconds = _timed(cgsearch.evaluate, data, graph, **options)
     return {"directed": graph.directed, "undirected": graph.undirected, "seconds": seconds, "figures": {"score": score}}
 
 
@@ -53,20 +52,22 @@ def orient(data: pd.DataFrame, options: dict[str, Any]) -> dict[str, Any]:
     if data.shape[1] != 2:
         raise UserError(f"orient takes two columns, not {data.shape[1]}.")
     x, y = data
-    start = perf_counter()
-    verdict = cgsearch.orient(data[x], data[y], **options)
-    seconds = perf_counter() - start
+    verdict, seconds = _timed(cgsearch.orient, data[x], data[y], **options)
     arrows = [(x, y) if verdict.evidence > 0 else (y, x)] if verdict.evidence else []
     decided = [] if verdict.direction == "?" else arrows
     return {"directed": arrows, "decided": decided, "seconds": seconds, "figures": {"evidence": verdict.evidence}}
 
 
 def effect(data: Any, options: dict[str, Any]) -> dict[str, Any]:
-    start = perf_counter()
-    found = cgsearch.effect(data, **options)
+    found, seconds = _timed(cgsearch.effect, data, **options)
     if found.method == "none":
         raise UserError("The effect cannot be told.")
-    return {"effect": found.estimate, "interval": (found.low, found.high), "seconds": perf_counter() - start}
+    return {"effect": found.estimate, "interval": (found.low, found.high), "seconds": seconds}
+
+
+def _timed(call: Callable[..., T], /, *arguments: Any, **options: Any) -> tuple[T, float]:
+    start = perf_counter()
+    return call(*arguments, **options), perf_counter() - start
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
