@@ -82,6 +82,11 @@ class Settings(Options, TableOptions):
     progress: bool | None = None
     """Show progress on standard error. By default, only if that is a terminal."""
 
+    @property
+    def local_workers(self) -> int | None:
+        """For the steps that stay on this machine, where `workers` may count a cluster's."""
+        return None if self.ray else self.workers
+
     def parts(self) -> Parts:
         if self.preset is not None and self.preset not in PRESETS:
             raise unknown("preset", self.preset, PRESETS)

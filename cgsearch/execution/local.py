@@ -7,7 +7,7 @@ from functools import cached_property
 from time import monotonic
 from typing import Any
 
-from cgsearch.execution.base import Method, Problem, Worker
+from cgsearch.execution.base import Method, Problem, Worker, families_in
 from cgsearch.execution.pool import Call, Pool, Remote, Reply
 from cgsearch.execution.processes import POLL_SECONDS, Helper, cores
 from cgsearch.execution.routing import Batch
@@ -32,16 +32,17 @@ class LocalPool(Pool):
 
     def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
         """What a task of the driver's asks in turn is answered here, and the helpers are seen to in between."""
-        if not self._outer and len(questions) > 1 and (len(self._staffed) > 1 or not isinstance(method, str)):
-            self._serve(None)
+        may_share = len(self._staffed) > 1 or not isinstance(method, str)  # a helper may join during long tasks
+        if may_share and len(questions) > 1 and not self._outer:
+            self._see_to_helpers(None)
             yield from super().run(method, rows, questions)
             return
         for question in questions:
             answer = self._worker.answer(method, rows, question)
-            if method == "value" and answer and not self._trial:
+            if method == "value" and not self._trial and any(family.parents for family in families_in(question)):
                 self._trial = "value", rows, question, answer
             yield answer
-            self._serve(self._outer)
+            self._see_to_helpers(self._outer)
 
     def close(self) -> None:
         for helper in self._helpers.values():
@@ -57,9 +58,9 @@ class LocalPool(Pool):
             batch.answers[indices[0]] = self._worker.answer(batch.method, batch.rows, batch.questions[indices[0]])
         finally:
             self._outer = None
-        self._serve(batch)
+        self._see_to_helpers(batch)
 
-    def _serve(self, batch: Batch | None) -> None:
+    def _see_to_helpers(self, batch: Batch | None) -> None:
         self._note(DRIVER, self._worker.new_topics())
         while not self._ended.empty():
             self._collect(batch, POLL_SECONDS)

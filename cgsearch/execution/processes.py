@@ -2,10 +2,11 @@
 
 import os
 import signal
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 from time import sleep
 from typing import Any
 
@@ -34,7 +35,7 @@ class Helper:
         context = get_context("loky")
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(far_end, os.getpid()), env=ONE_CORE, daemon=True)
-        with far_end:
+        with far_end, _deaf_to_ctrl_c():
             self._process.start()
         self._thread = ThreadPoolExecutor(1)
 
@@ -43,7 +44,10 @@ class Helper:
         return self._thread.submit(self._exchange, arguments)
 
     def close(self) -> None:
-        self._process.terminate()
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(self._process.pid).kill()  # it may have inherited a deafness to gentler signals
         self._process.join()
         self._thread.shutdown()
         self._pipe.close()
@@ -53,6 +57,19 @@ class Helper:
 
         self._pipe.send_bytes(cloudpickle.dumps(arguments))
         return self._pipe.recv()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process that starts in this block ignores it from the first, and not only after its imports."""
+    usual = signal.getsignal(signal.SIGINT) if current_thread() is main_thread() else None
+    if usual is not None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        if usual is not None:
+            signal.signal(signal.SIGINT, usual)
 
 
 def _serve(pipe: Any, parent: int) -> None:

@@ -49,6 +49,9 @@ class Domain:
         stages = (replace(self, space=space) for space in self.space.stages())
         return [stage for stage in stages if stage.contains(stage.start())]
 
+    def first_stage(self) -> Self:
+        return [*self.stages(), self][0]
+
     def enumerate(self) -> Iterator[Structure]:
         """Every member, once."""
         return census.members(self)

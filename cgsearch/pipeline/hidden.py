@@ -27,7 +27,10 @@ def seek_hidden(
         if winners := _winners(proposals):
             work = worker.workspace(engine.rows)
             return widen(plan.problem, plan.domain, work, winners, plan.hidden, plan.prepared.nodes)
-        return (early and not plan.hidden and _drivers(plan, settings, engine, worker)) or proposals
+        if early:
+            engine.findings[_drivers] = None if plan.hidden else _drivers(plan, settings, engine, worker)
+        drivers = engine.findings[_drivers]
+        return drivers if isinstance(drivers, Widened) else [*proposals, *filter(None, [drivers])]
     return None
 
 
@@ -45,11 +48,11 @@ def _proposals(plan: Plan, engine: Engine, worker: Worker, early: bool) -> list[
     return propose(sample := on_sample(engine), worker.workspace(sample.rows), graph, among, early)
 
 
-def _drivers(plan: Plan, settings: Settings, engine: Engine, worker: Worker) -> Widened | None:
+def _drivers(plan: Plan, settings: Settings, engine: Engine, worker: Worker) -> Widened | Proposal | None:
     def climb(wider: Widened, attempt: int) -> Scored:
-        folder = settings.checkpoint and plan.filled and settings.checkpoint / f"drivers-{attempt}"
-        with open_executor(wider.problem, settings.workers, checkpoint=folder or None) as executor:
-            return _rough(Engine(wider.problem, wider.domain, executor, engine.deadline))
+        folder = settings.checkpoint / f"drivers-{attempt}" if settings.checkpoint and plan.filled else None
+        with open_executor(wider.problem, settings.local_workers, checkpoint=folder) as executor:
+            return _rough(Engine(wider.problem, wider.domain, executor, engine.deadline, start=wider.start))
 
     if not (among := _candidates(plan)):
         return None
@@ -58,7 +61,8 @@ def _drivers(plan: Plan, settings: Settings, engine: Engine, worker: Worker) -> 
 
 
 def _rough(engine: Engine) -> Scored:
-    sketched(engine)  # on all the rows
+    if not engine.start:
+        sketched(engine)  # on all the rows
     graph = first_climb(sample := on_sample(engine))
     return Scored(graph, *sample.scores([graph]))
 

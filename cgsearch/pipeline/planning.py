@@ -12,7 +12,7 @@ from cgsearch.errors import UserError
 from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.knowledge import load_knowledge
-from cgsearch.graphs.structure import FORWARD, LINK
+from cgsearch.graphs.structure import FORWARD, LINK, Structure
 from cgsearch.models.workspace import Cache, Workspace
 from cgsearch.pipeline.past import through_time
 from cgsearch.search.filling import fill_blanks
@@ -42,6 +42,7 @@ class Plan:
     """That of the data's file."""
     hidden: tuple[HiddenCause, ...] = ()
     """Those that have won so far, and are now columns of the problem."""
+    start: Structure | None = None
 
 
 def plan_search(data: Any, settings: Settings, deadline: float = inf) -> Plan:
@@ -79,7 +80,7 @@ def _pose(
     table = table.take(slice(score.rows_used(table)))
     budget = int(settings.cache_mb * 2**20)
     deadline = FILLING_SHARE * deadline + (1 - FILLING_SHARE) * monotonic()
-    table, filled = fill_blanks(table, settings.seed, budget, settings.workers, deadline, checkpoint)
+    table, filled = fill_blanks(table, settings.seed, budget, settings.local_workers, deadline, checkpoint)
     regressor = regressor.prepare(Workspace(table, regressor, settings.seed, Cache(budget)))
     return Problem(table, score, regressor, settings.seed, budget), filled
 

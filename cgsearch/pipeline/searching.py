@@ -33,7 +33,7 @@ def search(plan: Plan, settings: Settings, deadline: float) -> Result:
             record, model = conclude(engine, worker, plan.prepared, plan.record, finished, plan.hidden, found or [])
     if isinstance(found, Widened):
         del engine, worker  # and their caches
-        plan = replace(plan, problem=found.problem, domain=found.domain, hidden=tuple(found.hidden))
+        plan = replace(plan, problem=found.problem, domain=found.domain, hidden=tuple(found.hidden), start=found.start)
         return search(plan, settings, deadline)
     if settings.bootstrap:
         from cgsearch.inference.bootstrap import add_bootstrap
@@ -67,7 +67,7 @@ def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tup
         show_progress(settings.progress) as on_batch,
         _collecting_seldom(),
     ):
-        yield Engine(plan.problem, plan.domain, executor, deadline, on_batch), worker
+        yield Engine(plan.problem, plan.domain, executor, deadline, on_batch, plan.start), worker
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from math import sqrt
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.rules import Block
-from cgsearch.graphs.structure import FORWARD, LINK, Family, Move, Nodes
+from cgsearch.graphs.structure import FORWARD, LINK, Family, Move, Nodes, Structure
 from cgsearch.models.latent.factors import Errors, fit_factors
 from cgsearch.models.workspace import Workspace
 from cgsearch.scores.base import DECISIVE
-from cgsearch.search.proposals import Proposal
+from cgsearch.scores.prior import HIDDEN_PRICE
+from cgsearch.search.proposals import COARSENESS, Proposal
 from cgsearch.search.ranking import Scored
 from cgsearch.search.widening import HiddenCause, Widened, fresh_names
 from cgsearch.support.arrays import Array
@@ -22,9 +24,9 @@ from cgsearch.tables.timeline import Input
 from cgsearch.wording import lag_name
 
 FEWEST = 5  # columns for each driver
-PROMISING = 0.7  # the share of the columns' total correlation that drivers must explain, to be worth a climb
+PROMISING = 0.65  # the share of the columns' total correlation that drivers must explain, to be worth a climb
 PROMISING_IN_SERIES = 0.35  # where the columns' own past has taken up much of a slow driver
-WITHIN_REACH = 0.25  # of what they explain: a climb that falls further behind gets no second try
+WORTH_ANOTHER = 0.25  # of what they explain: a climb that falls further behind gets no second try
 PRICE = 7.0  # nats: about what a driver's arrow to one column costs
 
 
@@ -36,8 +38,10 @@ def with_drivers(
     rows: int,
     to_beat: float,
     climb: Callable[[Widened, int], Scored],
-) -> Widened | None:
+) -> Widened | Proposal | None:
     """The search with a draw of each driver as a further column, if a `climb` on the first `rows` then scores more.
+
+    Drivers that only come close are a proposal, which casts doubt on the edges that they would replace.
 
     For draws h from any q(h | x), the evidence of a graph in which h is hidden is at least
 
@@ -46,29 +50,38 @@ def with_drivers(
     Unlike a mean, a draw makes no columns dependent given it, so the search may join them as it likes.
     """
     table, among = work.table, tuple(node for node in among if not work.table.levels[node])
-    if len(among) <= FEWEST:
+    if len(among) <= FEWEST or not all(plain.domain.rules.allow(a, b, LINK) for a, b in combinations(among, 2)):
         return None
     errors = Errors.of(work, [Family(node, _own_past(table, node)) for node in among])
     gains = rows * errors.gains()
     count = int((gains - PRICE * len(among) * np.arange(len(gains)))[: len(among) // FEWEST + 1].argmax())
-    if not count or (explained := gains[count]) < (PROMISING_IN_SERIES if table.timeline else PROMISING) * gains[-1]:
+    if not count or gains[count] < (PROMISING_IN_SERIES if table.timeline else PROMISING) * gains[-1]:
         return None
-    for attempt, needed in enumerate([-WITHIN_REACH * explained, 0]):
+
+    def attempt(number: int, errors: Errors, count: int) -> tuple[Widened, Structure, float, list[int]]:
+        """The search with this many drivers, its climb, what that gains, and the drivers that it has use for."""
         draws, information = fit_factors(work, errors, count)
-        wider = _widened(plain.problem, plain.domain, draws, taken)
-        graph, score = climb(wider, attempt)
-        drivers, gain = range(table.size, table.size + count), score - information * rows - to_beat
-        if gain < needed or not (count := sum(len(graph.children[driver]) >= FEWEST for driver in drivers)):
-            return None
-        # The second fit allows for the edges that the first has shown.
-        errors = Errors.of(work, [Family(n, tuple(p for p in graph.parents[n] if p < table.size)) for n in among])
-    if count < len(drivers):
+        wider, drivers = _widened(plain.problem, plain.domain, draws, taken), range(table.size, table.size + count)
+        start = wider.domain.start().apply(*(Move(driver, node, FORWARD) for driver in drivers for node in among))
+        graph, score = climb(wider._replace(start=start), number)
+        used = [node for node in drivers if len(graph.children[node]) >= FEWEST]
+        return wider, graph, score - information * rows - HIDDEN_PRICE * count - to_beat, used
+
+    _, graph, gain, drivers = attempt(0, errors, count)
+    if not drivers or gain < -WORTH_ANOTHER * gains[count]:
         return None
-    margin = DECISIVE + sqrt(rows * count)  # what the luck of the draws may give
-    causes = [HiddenCause(h, Proposal(tuple(map(graph.family, graph.children[h])), gain, margin)) for h in drivers]
-    required = [Move(h, node, FORWARD) for h in drivers for node in graph.children[h]]
+    # The second fit allows for the edges that the first has shown.
+    families = [Family(node, tuple(parent for parent in graph.parents[node] if parent < table.size)) for node in among]
+    wider, graph, gain, kept = attempt(1, Errors.of(work, families), len(drivers))
+    if gain < 0 or len(kept) < len(drivers):
+        columns = sorted({node for driver in kept for node in graph.children[driver]})
+        margin = DECISIVE + COARSENESS * gains[count]
+        return Proposal(tuple(map(graph.family, columns)), min(gain, 0), margin, frozenset(graph.pairs))
+    margin = DECISIVE + sqrt(rows * len(kept))  # what the luck of the draws may give
+    causes = [HiddenCause(h, Proposal(tuple(map(graph.family, graph.children[h])), gain, margin)) for h in kept]
+    required = [Move(h, node, FORWARD) for h in kept for node in graph.children[h]]
     domain = replace(wider.domain, rules=wider.domain.rules.narrowed(graph.size, [], required))
-    return Widened(wider.problem, domain, causes)
+    return Widened(wider.problem, domain, causes, graph)
 
 
 def _own_past(table: Table, node: int) -> Nodes:
@@ -81,7 +94,8 @@ def _widened(problem: Problem, domain: Domain, draws: Array, taken: Sequence[str
     table = _with_columns(problem.table, draws, taken)
     nodes, new = range(table.size), range(domain.size, table.size)
     forbidden: list[Block] = [(new, table.inputs, FORWARD)]
-    forbidden += [([other for other in nodes if other != node + len(draws)], [node], FORWARD | LINK) for node in new]
+    pasts = dict(zip(new, new[len(draws) :], strict=False))
+    forbidden += [([other for other in nodes if other != pasts.get(node)], [node], FORWARD | LINK) for node in new]
     rules = domain.rules.narrowed(table.size, forbidden)
     return Widened(replace(problem, table=table), Domain(domain.space, table.size, rules), [])
 

@@ -39,6 +39,7 @@ class Engine:
         executor: Executor,
         deadline: float = inf,
         on_batch: Callable[["Engine"], None] | None = None,
+        start: Structure | None = None,
     ) -> None:
         self.domain = domain
         self.rng = np.random.default_rng(problem.seed)
@@ -51,6 +52,8 @@ class Engine:
         """On the clock of `time.monotonic`."""
         self.findings: dict[Hashable, Any] = {}
         """What a search has worked out from many scores, for whoever needs it next."""
+        self.start = start
+        """A good graph to climb from, if one is known."""
         self._score = problem.score
         self._table = problem.table
         self._executor = executor
@@ -140,7 +143,7 @@ class Engine:
         """After a search was stopped, rank the best graph found on a sample, or else the start, whatever the time."""
         graphs = [entry.graph for entry in self._sample.ranking.entries[:1]] if self._sample else []
         deadline, self.deadline = self.deadline, inf
-        self.scores(graphs if graphs or self.ranking.entries else [self.domain.start()])
+        self.scores(graphs if graphs or self.ranking.entries else [self.start or self.domain.start()])
         self.deadline = deadline
 
     def counts(self) -> Counter[str]:
@@ -196,7 +199,8 @@ class _Task:
         own, before = engine.within(self.domain), engine.tried
         own.rows, own.worker = rows, worker
         answer = self.function(own, self.graph, item)
-        tried, engine._tally["graphs"] = engine.tried - before, before  # `each` counts them, wherever they were tried
+        tried = engine.tried - before
+        engine._tally["graphs"] = before  # `each` counts them, wherever they were tried
         return answer, tried
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,12 +1,13 @@
 """Proposes hidden causes where columns hang together, and weighs each against the edges that it would replace."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Family, Move, Nodes, Structure
+from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Family, Move, Nodes, Pair, Structure
 from cgsearch.models.latent.fitting import Latent, fit_latent
 from cgsearch.models.regressors.basis import coarse_basis
 from cgsearch.models.workspace import Workspace
@@ -35,6 +36,8 @@ class Proposal(NamedTuple):
     gain: float
     """Over the graph's own edges among them."""
     margin: float
+    spared: Collection[Pair] = ()
+    """The pairs among them that are joined beside it."""
 
     @property
     def nodes(self) -> Nodes:
@@ -61,7 +64,7 @@ def propose(engine: Engine, work: Workspace, graph: Structure, among: Nodes, ear
     found, taken, wave = [], set[int](), 1
     while waiting:  # in waves, since one that wins spares those within it
         for answer in filter(None, engine.each(_try, graph, [(nodes, nodes in clusters) for nodes in waiting[:wave]])):
-            proposal = Proposal(tuple(map(Family._make, answer[0])), *answer[1:])
+            proposal = Proposal(tuple(map(Family._make, answer[0])), *answer[1:3])
             if taken.isdisjoint(proposal.nodes):
                 found.append(proposal)
                 taken.update(proposal.nodes if proposal.gain > 0 else ())

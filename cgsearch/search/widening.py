@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cgsearch.execution.base import Problem
 from cgsearch.graphs.domain import Domain
 from cgsearch.graphs.rules import Block
-from cgsearch.graphs.structure import FORWARD, LINK, Move
+from cgsearch.graphs.structure import FORWARD, LINK, Move, Structure
 from cgsearch.models.latent.fitting import fit_latent
 from cgsearch.models.workspace import Workspace
 from cgsearch.search.proposals import Proposal
@@ -27,6 +27,8 @@ class Widened(NamedTuple):
     problem: Problem
     domain: Domain
     hidden: list[HiddenCause]
+    start: Structure | None = None
+    """A good graph to climb from, if one is known."""
 
 
 def fresh_names(number: int, taken: Collection[str]) -> list[str]:

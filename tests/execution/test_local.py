@@ -55,7 +55,7 @@ class Probing(GaussianBic):
 
 class Homesick(Probing):
     def value(self, work, term):
-        return super().value(work, term) + (os.getpid() != self.driver)
+        return super().value(work, term) + (os.getpid() != self.driver and bool(term.parents))
 
 
 class Unsendable(Probing):
@@ -76,7 +76,7 @@ def with_helpers(problem, workers=2):
     """An executor whose helpers have all started, or failed to."""
     with open_executor(problem, workers) as pool:
         while len(pool._staffed) + pool.counts()["lost_workers"] < workers:
-            list(pool.run("value", problem.table.rows, [Family(0, (1,))]))
+            list(pool.run("value", problem.table.rows, [Family(0, ()), Family(0, (1,))]))
             time.sleep(0.02)
         yield pool
 
@@ -85,6 +85,16 @@ def test_helpers_share_a_batch_and_end_with_the_search():
     with with_helpers(Problem(TABLE, Probing(), Linear()), workers=3) as pool:
         pids = set(pool.run("pid", TABLE.rows, range(30)))
     assert len(pids) == 3 and list(filter(psutil.pid_exists, pids)) == [os.getpid()]
+
+
+def test_helpers_end_though_the_program_ignores_the_signal_to_end():
+    usual = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    try:
+        with with_helpers(Problem(TABLE, Probing(), Linear())) as pool:
+            [helper] = set(pool.run("pid", TABLE.rows, range(10))) - {os.getpid()}
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    assert not psutil.pid_exists(helper)
 
 
 def test_no_process_starts_for_a_short_search(monkeypatch):

@@ -28,4 +28,5 @@ def doubts(
     for proposal in proposals:
         columns = listed([names[node] for node in proposal.nodes])
         way = Way(-proposal.log_odds, f"a hidden cause of {columns} fits nearly as well")
-        yield from ((Move(a, b, LINK), way) for a, b in combinations(proposal.nodes, 2) if graph.marks(a, b) != LINK)
+        pairs = (pair for pair in combinations(proposal.nodes, 2) if pair not in proposal.spared)
+        yield from ((Move(*pair, LINK), way) for pair in pairs if graph.marks(*pair) != LINK)

@@ -62,10 +62,17 @@ def fit_factors(work: Workspace, errors: Errors, count: int) -> Factors:
     order = timeline.moments.argsort() if timeline else np.arange(rows)
     follows = timeline.earlier(1)[order][1:] >= 0 if timeline else np.zeros(rows - 1, bool)
     values, spans = errors.values[:, order], [span[:, order] for span in errors.spans]
-    draws, jitter = errors.principal_axes()[1][:count, order], np.random.default_rng(0).standard_normal(rows * count)
+    probe, jitter = (rng := np.random.default_rng(0)).standard_normal(rows), rng.standard_normal((count, rows))
+    jitter -= np.linalg.lstsq(values.T, jitter.T)[0].T @ values  # so that its luck favours no graph
+
+    def signed(draws: Array) -> Array:
+        """An eigenvector's sign would depend on the columns' order."""
+        return draws * np.where(draws @ probe < 0, -1, 1)[:, None]
+
+    draws = signed(errors.principal_axes()[1][:count, order])
     loadings, noises, left = np.empty((len(values), count)), np.empty(len(values)), values.copy()
     for _ in range(STEPS):
-        draws = _uncorrelated(draws, follows)
+        draws = signed(_uncorrelated(draws, follows))
         for place, (own, span) in enumerate(zip(values, spans, strict=True)):
             free = draws - draws @ span.T @ span
             loadings[place] = np.linalg.solve(free @ free.T + np.eye(count), free @ own)
@@ -77,7 +84,7 @@ def fit_factors(work: Workspace, errors: Errors, count: int) -> Factors:
         memory = ((draws[:, 1:] * draws[:, :-1]) @ follows / (follows.sum() + 1)).clip(0, MOST_MEMORY)
         root = cholesky_banded(_precision(loadings.T / noises @ loadings, np.outer(follows, memory)))
         means = cho_solve_banded((root, False), (left.T / noises @ loadings).ravel())
-        draws = (means + solve_banded((0, count), root, jitter)).reshape(rows, count).T
+        draws = (means + solve_banded((0, count), root, jitter.T.ravel())).reshape(rows, count).T
     information = np.log(root[-1]).sum() / rows + np.log(draws.std(axis=1)).sum()
     return Factors((draws / draws.std(axis=1, keepdims=True))[:, order.argsort()], float(information))
 

@@ -111,10 +111,7 @@ class Solver(NamedTuple):
 
     def _fit(self, parts: list[Features], target: Array, precision: Array | None, start: Solution | None) -> Solution:
         features = self._features(parts, len(target), start)
-        sizes, updates = (
-            [size for part in parts for size in part.sizes],
-            2 if start else 4,
-        )
+        sizes, updates = [size for part in parts for size in part.sizes], 2 if start else 4
         even = precision is None or not np.ptp(precision)
         if even and self.rows is ALL_ROWS and not self.whiten:  # the features are centred already
             variance = None if precision is None else 1 / float(precision[0])

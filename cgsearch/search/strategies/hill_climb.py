@@ -43,7 +43,7 @@ class HillClimb(Strategy):
 
     def _best_summit(self, engine: Engine) -> Structure:
         domain = engine.domain
-        first = [*domain.stages(), domain][0]
+        first = domain.first_stage()
         restarts = min(16, 3**9 // 3**domain.size) if self.restarts is None else self.restarts
         orders = [engine.rng.permutation(domain.size).tolist() for _ in range(restarts)]
         starts = dict.fromkeys(
@@ -55,8 +55,9 @@ class HillClimb(Strategy):
 def first_climb(engine: Engine) -> Structure:
     """The plain ascent in the first stage, from the sketch if there is one. The engine keeps the outcome."""
     if (key := (first_climb, engine.rows)) not in engine.findings:
-        first = [*engine.domain.stages(), engine.domain][0]
-        engine.findings[key] = ascend(engine, first, project(engine, first, sketched(engine) or first.start()))
+        first = engine.domain.first_stage()
+        start = engine.start or sketched(engine) or first.start()
+        engine.findings[key] = ascend(engine, first, project(engine, first, start))
     return engine.findings[key]
 
 

@@ -150,7 +150,7 @@ def _notice(arranged: Arrangement, inputs: list[Input]) -> str:
     longest = max(each.lag for each in inputs)
     parts = [f"lags of up to {counted(longest, 'step')}"] * bool(longest)
     parts += [f"a season of {i.period:.4g} steps" if i.period else "a trend" for i in inputs if i.column is None]
-    notice = f"Read as {what} {order}, with {listed(parts)}. If the rows are not in time, add --time none."
+    notice = f"Read as {what} {order}, with {' and '.join(parts)}. If the rows are not in time, add --time none."
     if not steps.even:
         notice += " The times are unevenly spaced, so a step is from one row to the next."
     if untimed := int((steps.counts < 0).sum()):
