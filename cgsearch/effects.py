@@ -8,7 +8,6 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.execution import ray_session
@@ -28,6 +27,7 @@ from cgsearch.pipeline.searching import open_engine
 from cgsearch.reports.answers import Effect
 from cgsearch.search.stopping import run_strategy
 from cgsearch.settings import Settings
+from cgsearch.support.threads import one_thread
 from cgsearch.tables import Prepared
 
 
@@ -47,7 +47,7 @@ def effect(
     """
     settings = Settings.of(**options)
     deadline = monotonic() + (settings.time_limit or inf)
-    with threadpool_limits(1):
+    with one_thread():
         if graph is None:
             plan = plan_search(data, settings, deadline)
             prepared, problem = plan.prepared, plan.problem

@@ -4,8 +4,6 @@ from math import fsum, inf
 from time import monotonic
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from cgsearch.execution import ray_session
 from cgsearch.execution.base import Worker
 from cgsearch.graphs.named import Graph
@@ -16,6 +14,7 @@ from cgsearch.pipeline.planning import plan_search
 from cgsearch.pipeline.searching import search
 from cgsearch.result import Result
 from cgsearch.settings import Settings
+from cgsearch.support.threads import one_thread
 
 
 def learn(
@@ -38,7 +37,7 @@ def learn(
         space=space, strategy=strategy, score=score, regressor=regressor, knowledge=knowledge, seed=seed, **options
     )
     deadline = monotonic() + (settings.time_limit or inf)
-    with threadpool_limits(1):  # a sum split over threads rounds differently
+    with one_thread():
         plan = plan_search(data, settings, deadline)
         with ray_session(settings.ray, settings.workers):
             return search(plan, settings, deadline)
@@ -50,7 +49,7 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
     A column that the graph does not name counts as a node without edges. The options are those of `learn`; those
     that steer a search, the space and knowledge among them, have no effect.
     """
-    with threadpool_limits(1):
+    with one_thread():
         _, problem, structure = pose_graph(data, graph, Settings.of(**options))
         terms = list(problem.score.terms(structure, range(structure.size)))
         return fsum(Worker(problem).run("value", problem.table.rows, terms))
@@ -58,6 +57,6 @@ def evaluate(data: Any, graph: Graph | str, **options: Any) -> float:
 
 def fit(data: Any, graph: Graph | str, **options: Any) -> CausalModel:
     """The model of a graph of your own, fitted to the data. The arguments are as for `evaluate`."""
-    with threadpool_limits(1):
+    with one_thread():
         prepared, problem, structure = pose_graph(data, graph, Settings.of(**options))
         return fit_model(for_mechanisms(Worker(problem).workspace(problem.table.rows)), structure, prepared)

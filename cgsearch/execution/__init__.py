@@ -5,14 +5,13 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from math import inf
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from cgsearch.errors import UserError
 from cgsearch.execution.base import Executor, Problem, Worker, WorkError
 from cgsearch.execution.checkpoint import Journal, Journalled
 from cgsearch.execution.jobs import spread_over_processes
 from cgsearch.execution.local import LocalPool
 from cgsearch.support.files import FilePath
+from cgsearch.support.threads import one_thread
 
 __all__ = ["Executor", "Problem", "WorkError", "open_executor", "ray_session", "spread"]
 
@@ -41,8 +40,7 @@ def open_executor(
     """
     _check(workers)
     with ExitStack() as stack:
-        # The last bits of a BLAS sum depend on the number of threads, so it is one everywhere.
-        stack.enter_context(threadpool_limits(1))
+        stack.enter_context(one_thread())
         journal = stack.enter_context(closing(Journal(checkpoint, problem, settings or {}))) if checkpoint else None
         executor: Executor = (worker := worker or Worker(problem))
         if ray is not None:

@@ -7,10 +7,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from time import monotonic, sleep
 from typing import Any, Generic, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from cgsearch.execution.base import WorkError
 from cgsearch.execution.processes import ONE_CORE, POLL_SECONDS, cores, follow_parent
+from cgsearch.support.threads import one_thread
 
 Handle = TypeVar("Handle")
 
@@ -36,7 +35,7 @@ class Jobs(Generic[Handle]):
 
 
 def on_one_core(function: Callable[[Any], Any], item: Any) -> Any:
-    with threadpool_limits(1):
+    with one_thread():
         return function(item)
 
 

@@ -8,11 +8,10 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 from cgsearch.execution.base import Method, News, Problem, Topic, Worker, families_in
 from cgsearch.execution.routing import Batch
 from cgsearch.graphs.structure import reach
+from cgsearch.support.threads import one_thread
 
 SHORTEST_CALL, LONGEST_CALL = 0.02, 0.5  # seconds: long enough to hide a call's cost, short enough to stop promptly
 CALLS_PER_SHARE = 4  # a worker's share of a batch is cut up, so that the others can take over its end
@@ -31,7 +30,7 @@ class Remote(Worker):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        threadpool_limits(1)
+        one_thread()
 
     def work(self, news: News, method: Method, rows: int, questions: Sequence[Any], seconds: float) -> Reply:
         """Answer for about this long, and at least once. The driver deals out what is left."""

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from threadpoolctl import ThreadpoolController
 
 from cgsearch.errors import UserError
 from cgsearch.graphs.structure import Family, Structure
@@ -22,6 +21,7 @@ from cgsearch.scores.hsic import Hsic
 from cgsearch.search.ranking import DIGITS
 from cgsearch.search.strategies.rivals import log_odds
 from cgsearch.support.arrays import standardise
+from cgsearch.support.threads import one_thread
 from cgsearch.tables import Prepared, prepare
 from cgsearch.tables.order import row_order
 from cgsearch.tables.table import Table
@@ -31,7 +31,6 @@ FEWEST_ROWS = 10
 LEAST_DEPENDENCE = 11.0  # normalised HSIC that under one independent pair in 1,000 reaches
 
 _KEPT = Cache(2**28)
-_THREADS = ThreadpoolController()  # finding the libraries takes as long as orienting a pair, so do it once
 
 
 def orient(x: Any, y: Any, **options: Any) -> Verdict:
@@ -61,7 +60,7 @@ def prepare_pair(x: Any, y: Any) -> Prepared:
 def judge(prepared: Prepared, settings: PairSettings) -> Verdict:
     """The verdict on a table of two columns."""
     _check(prepared)
-    with _THREADS.limit(limits=1):  # a sum split over threads rounds differently
+    with one_thread():
         table, symmetric = _canonical(prepared.table)
         problem = pose(table, settings.for_graphs())
         notices = announce(prepared, problem).notices

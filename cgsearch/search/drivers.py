@@ -24,9 +24,10 @@ from cgsearch.tables.timeline import Input
 from cgsearch.wording import lag_name
 
 FEWEST = 5  # columns for each driver
+MOST = 5  # drivers
 PROMISING = 0.65  # the share of the columns' total correlation that drivers must explain, to be worth a climb
 PROMISING_IN_SERIES = 0.35  # where the columns' own past has taken up much of a slow driver
-WORTH_ANOTHER = 0.25  # of what they explain: a climb that falls further behind gets no second try
+WORTH_ANOTHER = 0.05  # of what they explain: a climb that falls further behind gets no second try
 PRICE = 7.0  # nats: about what a driver's arrow to one column costs
 
 
@@ -54,8 +55,8 @@ def with_drivers(
         return None
     errors = Errors.of(work, [Family(node, _own_past(table, node)) for node in among])
     gains = rows * errors.gains()
-    count = int((gains - PRICE * len(among) * np.arange(len(gains)))[: len(among) // FEWEST + 1].argmax())
-    if not count or gains[count] < (PROMISING_IN_SERIES if table.timeline else PROMISING) * gains[-1]:
+    count = int((gains - PRICE * len(among) * np.arange(len(gains)))[: min(len(among) // FEWEST, MOST) + 1].argmax())
+    if not count or (explained := gains[count]) < (PROMISING_IN_SERIES if table.timeline else PROMISING) * gains[-1]:
         return None
 
     def attempt(number: int, errors: Errors, count: int) -> tuple[Widened, Structure, float, list[int]]:
@@ -67,17 +68,16 @@ def with_drivers(
         used = [node for node in drivers if len(graph.children[node]) >= FEWEST]
         return wider, graph, score - information * rows - HIDDEN_PRICE * count - to_beat, used
 
-    _, graph, gain, drivers = attempt(0, errors, count)
-    if not drivers or gain < -WORTH_ANOTHER * gains[count]:
-        return None
-    # The second fit allows for the edges that the first has shown.
-    families = [Family(node, tuple(parent for parent in graph.parents[node] if parent < table.size)) for node in among]
-    wider, graph, gain, kept = attempt(1, Errors.of(work, families), len(drivers))
-    if gain < 0 or len(kept) < len(drivers):
-        columns = sorted({node for driver in kept for node in graph.children[driver]})
-        margin = DECISIVE + COARSENESS * gains[count]
-        return Proposal(tuple(map(graph.family, columns)), min(gain, 0), margin, frozenset(graph.pairs))
-    margin = DECISIVE + sqrt(rows * len(kept))  # what the luck of the draws may give
+    margin = DECISIVE + sqrt(rows * count)  # what the luck of the draws may give
+    wider, graph, gain, kept = attempt(0, errors, count)
+    if (
+        kept and gain > -2 * margin - WORTH_ANOTHER * explained
+    ):  # this fit allows for the edges that the first has shown
+        families = [Family(node, tuple(other for other in graph.parents[node] if other < table.size)) for node in among]
+        wider, graph, gain, kept = attempt(1, Errors.of(work, families), count := len(kept))
+    if gain < 0 or len(kept) < count:
+        families = [graph.family(node) for node in among if not set(kept).isdisjoint(graph.parents[node])]
+        return Proposal(tuple(families), min(gain, 0), DECISIVE + COARSENESS * explained, frozenset(graph.pairs))
     causes = [HiddenCause(h, Proposal(tuple(map(graph.family, graph.children[h])), gain, margin)) for h in kept]
     required = [Move(h, node, FORWARD) for h in kept for node in graph.children[h]]
     domain = replace(wider.domain, rules=wider.domain.rules.narrowed(graph.size, [], required))
