@@ -287,7 +287,7 @@ TABLES = {
     "headline": headline,
     "surveys": surveys,
     "scaling": scaling,
-    "series": lambda: beside("series", lagged_shd="", seconds="s"),
+    "series": lambda: beside("series", lagged_shd="", arrow_f1="F1", seconds="s"),
     "series-public": lambda: decisions(ours("series-public"), shd="SHD", true_edges="true edges", seconds="seconds"),
     "regimes": lambda: beside("regimes", shd=""),
     "regimes-public": lambda: decisions(ours("regimes-public"), shd="SHD", true_edges="true edges"),

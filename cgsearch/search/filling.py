@@ -34,6 +34,7 @@ from cgsearch.tables.table import Table
 
 CHAINED_ROUNDS, NEW_PREDICTORS = 3, 2  # for each column, in each of those rounds
 MOST_ROUNDS, SWEEPS = 3, 2
+ENOUGH_WHOLE = 0.3  # the share of rows without a blank, for the first climb to use those alone
 NEGLIGIBLE = 0.005  # each round leaves of the start's error about the share of a column that is blank
 
 
@@ -61,11 +62,16 @@ def fill_blanks(
         table = _chained(table, blank, rng, budget, deadline)
         for number in range(sum(share**power > NEGLIGIBLE for power in range(1, MOST_ROUNDS + 1))):
             worker = Worker(problem := Problem(table, Evidence(), SparseGp(), seed, budget))
+            # The first draws blur the shapes that tell a direction, and a wrong one would be drawn into the next.
+            if not number and len(whole := np.flatnonzero(~blank.any(axis=1))) > ENOUGH_WHOLE * table.rows:
+                climber = Worker(replace(problem, table=table.take(whole)))
+            else:
+                climber = worker
             folder = checkpoint and checkpoint / f"filling-{number}"
-            with open_executor(problem, workers, checkpoint=folder, worker=worker) as executor:
-                engine = Engine(problem, domain, executor, deadline).sample(SAMPLE_ROWS)
+            with open_executor(climber.problem, workers, checkpoint=folder, worker=climber) as executor:
+                engine = Engine(climber.problem, domain, executor, deadline).sample(SAMPLE_ROWS)
                 # Each climb starts afresh, so that no edge stays only because an earlier one had it.
-                graph = ascend(engine, domain, ascend(engine, domain.stages()[0], domain.start()))
+                graph = ascend(engine, domain, ascend(engine, domain.first_stage(), domain.start()))
             # An arrow that only its effect's filled cells support would be drawn into them again.
             needless = needless_arrows(counting_only(table, ~blank, budget), graph, own)
             equations = Equations.fit(worker.workspace(table.rows), graph.apply(*needless))

@@ -159,3 +159,9 @@ def test_blanks_in_an_experiment_are_filled_too():
     )
     assert {("x0", "x1"), ("x1", "x2")} <= causes(result)
     assert "x0x2" not in pairs(result)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 6])
+def test_the_first_draws_lock_in_no_reversed_arrow(seed):
+    data, truth = cgsearch.simulate(arrows=1.5, mechanism="linear", noise="skewed", blanks_where_high=0.4, seed=seed)
+    assert set(truth.directed) <= set(cgsearch.learn(data).graph.directed)
