@@ -231,7 +231,7 @@ def blanks():
 
 
 def surveys():
-    frame = pd.read_csv(ROOT / "out" / "surveys" / "results.csv", index_col=0)
+    frame = pd.read_csv(ROOT / "out" / "surveys" / "results.csv")
     return (
         "In {tables} tables, {right} of the {arrows} arrows at those columns point the right way,"
         " and {right_causes} of the {causes} that are decided."
