@@ -18,6 +18,7 @@ from cgsearch.support.storing import Stored
 FUNCTIONS = 11  # of each parent, and of the fitted value
 HINT = COARSE_FUNCTIONS + 5  # the χ² at which a parent is worth a fit
 LEAST_EVIDENCE = 8.0  # nats; with less, a spread would only make up for the chance errors of the mean
+POWERS = np.array([0.25, 0.75, 1.5])
 STRONG = 0.3  # the standard deviation, of a fitted value or of a log spread, that counts as varying widely
 
 
@@ -79,13 +80,12 @@ def _log_size(errors: Array) -> Array:
 
 
 def _excess_size(errors: Array) -> Array:
-    """A step of Fisher scoring in log s, under a density exp(-|e|^1.5) whose far tails are capped.
+    """A step in log s: (|e|ᵖ / mean |e|ᵖ - 1) / p, which has unit slope in log s for any power p.
 
-    Once s is roughly right, that is about twice as precise as log|e|.
+    So the power with the least variance is the most precise: a large one for light tails, and a small one for heavy ones.
     """
-    size = np.abs(errors) ** 1.5 + 1e-300
-    size = np.minimum(size, 8 * size.mean())
-    return (size / size.mean() - 1) / 1.5
+    sizes = (np.abs(errors) + 1e-100) ** POWERS[:, None]
+    return min((sizes / sizes.mean(axis=1, keepdims=True) - 1) / POWERS[:, None], key=np.var)
 
 
 def _waves(fitted: Array) -> Array:

@@ -18,7 +18,7 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 
 WORTH_A_STEP = 3.0  # nats
-MOST_STEPS = 4
+MOST_STEPS = 10
 ROUGHNESS = 2.0  # nats a parent, for each factor e by which the errors' shape beats a Gaussian's information
 
 
