@@ -115,7 +115,9 @@ class Evidence(Score):
 
 @cached
 def _prices(work: Workspace, node: int, penalty: float, least_gain: float) -> Array:
-    return np.maximum(penalty, least_gain * np.minimum(stakes(work), stakes(work)[node]) - _usual_cost(work.table))
+    """In a table without curves, a parent has one prior variance to learn where its fit has paid for two."""
+    floor = least_gain * np.minimum(stakes(work), stakes(work)[node]) - _usual_cost(work.table)
+    return np.maximum(penalty, floor) - TUNING / 2 * sketches.is_straight(work)
 
 
 def _chance_of_tie(table: Table, node: int) -> float:

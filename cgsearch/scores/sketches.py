@@ -28,7 +28,7 @@ def toggle_gains(work: Workspace, family: Family) -> Array | None:
         return None
     if all(table.levels):
         return _by_counts(work, family)
-    return _by_lines(work, family) if not any(table.levels) and _is_straight(work) else None
+    return _by_lines(work, family) if is_straight(work) else None
 
 
 def _by_counts(work: Workspace, family: Family) -> Array:
@@ -101,8 +101,16 @@ def _correlations(work: Workspace) -> Array:
 
 
 @cached
-def _is_straight(work: Workspace) -> bool:
+def is_straight(work: Workspace) -> bool:
+    """Whether the columns are all numbers that plainly go together, and in lines alone.
+
+    Over all pairs, Σ r² beyond chance is taken for lines and for curves. Chance moves each by about 2.5 columns / rows.
+    """
+    if any(work.table.levels):
+        return False
     screen, size = screen_of(work, 0), work.table.size
+    rows = screen.functions.shape[1]
     excess = np.square(screen.gram[::COARSE_FUNCTIONS], dtype=float).reshape(size, size, -1)
-    excess = (excess - 1 / screen.functions.shape[1])[~np.eye(size, dtype=bool)].sum(axis=0)
-    return bool(excess[1:].sum() < MOST_BEND * excess[0])
+    lines, *curves = (excess - 1 / rows)[~np.eye(size, dtype=bool)].sum(axis=0)
+    chance = 2.5 * size / rows
+    return bool(lines > 10 * chance and sum(curves) < MOST_BEND * lines + 2 * chance)

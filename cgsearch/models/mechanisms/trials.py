@@ -19,7 +19,7 @@ from cgsearch.support.arrays import Array
 
 WORTH_A_STEP = 3.0  # nats
 MOST_STEPS = 10
-ROUGHNESS = 2.0  # nats a parent, for each factor e by which the errors' shape beats a Gaussian's information
+ROUGHNESS = 3.0  # nats a parent, for each factor e by which the errors' shape beats a Gaussian's information
 
 
 class _Mean(NamedTuple):
