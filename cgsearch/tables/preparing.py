@@ -24,6 +24,7 @@ from cgsearch.tables.reading.sheet import Sheet
 from cgsearch.tables.reading.sources import read_sheet
 from cgsearch.tables.regimes.conditions import Conditions, regime_hints
 from cgsearch.tables.relations.finding import find_relations
+from cgsearch.tables.relations.shares import find_shares
 from cgsearch.tables.rows import almost_empty, choose_rows, ends_in_totals
 from cgsearch.tables.series.clocks import read_clocks
 from cgsearch.tables.series.finding import find_series
@@ -114,9 +115,10 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     determined = find_relations(seen_part(table))
     if series:
         determined = series.relations(table, determined)
+    shares = find_shares(seen_part(table), {name for group in determined for name in group})
     blank_notices, doubts = describe_blanks(table)
     doubts |= {column.name: column.doubt for column in read if column.doubt}
-    notices += blank_notices + group_notices + _describe(read, determined)
+    notices += blank_notices + group_notices + _describe(read, determined, shares)
     table, regime_notices = conditions.add_to(table, regimes) if conditions else (table, regime_hints(read))
     notices += regime_notices
     if series:
@@ -124,7 +126,7 @@ def prepare(data: Any, columns: Sequence[str] | None = None, **given: Any) -> Pr
     kinds = {column.name: column.kind for column in read}
     exponents = {column.name: column.exponent for column in read if column.exponent}
     constants = {column.name: only_value(column) for column in read if column.kind == CONSTANT}
-    return Prepared(table, tuple(kinds), notices, kinds, determined, left_out, exponents, constants, doubts)
+    return Prepared(table, tuple(kinds), notices, kinds, determined + shares, left_out, exponents, constants, doubts)
 
 
 def read_cases(data: Any, options: TableOptions) -> tuple[Sheet, TableOptions]:
@@ -152,14 +154,15 @@ def _assemble(columns: list[Column], labels: dict[str, Array]) -> tuple[Table, d
     return Table(names, read_only(values), levels), {name: codes[order] for name, codes in labels.items()}
 
 
-def _describe(columns: list[Column], determined: list[tuple[str, ...]]) -> list[str]:
+def _describe(columns: list[Column], determined: list[tuple[str, ...]], shares: list[tuple[str, ...]]) -> list[str]:
     categories = [f"{column.name} ({len(column.labels)} values)" for column in columns if column.kind == CATEGORY]
     rescaled = [f"{column.name} by 2^{-column.exponent}" for column in columns if column.exponent]
-    tied = [f"[{listed(group)}]" for group in determined]
+    tied, parts = ([f"[{listed(group)}]" for group in groups] for groups in (determined, shares))
     found = {
         "Constant, so without edges: {}.": [column.name for column in columns if column.kind == CONSTANT],
         "Read as categories: {}.": categories,
         "Rescaled to fit the range of floats: {}.": rescaled,
         "Tied by an exact relation, so no direction among them is decided: {}.": tied,
+        "Seemingly shares of one whole, so no direction among them is decided: {}.": parts,
     }
     return listings(found)

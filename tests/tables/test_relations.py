@@ -78,3 +78,19 @@ def test_relations_are_found_and_kept_with_more_columns_than_rows():
     assert prepared.determined == [("150", "20", "21"), ("3", "7")]
     assert prepared.table.size == 200
     assert prepared.notices[0].endswith("[150, 20, 21], [3, 7].")
+
+
+@pytest.mark.parametrize("whole", [1, 100])
+def test_shares_are_tied_though_their_remainder_is_left_out(whole):
+    rng = np.random.default_rng(0)
+    rent, food, fuel, _ = whole * rng.dirichlet([6, 3, 2, 2], 500).T
+    prepared = prepare({"rent": rent, "food": food, "fuel": fuel, "small": whole * rng.uniform(0, 0.01, 500)})
+    assert prepared.determined == [("food", "fuel", "rent")] and "shares of one whole" in prepared.notices[-1]
+
+
+def test_columns_that_only_fall_as_another_rises_are_no_shares():
+    rng = np.random.default_rng(0)
+    x, e, f = rng.uniform(size=(3, 500))
+    assert not prepare({"x": 30 * x, "y": 40 - 20 * x + 10 * e}).determined  # far from the whole
+    assert not prepare({"x": 80 * x, "y": 70 - 50 * x + 25 * e}).determined  # and past it
+    assert not prepare({"x": 20 * x + 4 * e, "y": 20 * x + 4 * f, "z": 85 - 45 * x + 5 * rng.random(500)}).determined
