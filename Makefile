@@ -77,6 +77,7 @@ bench-surveys: .venv/.installed
 bench-speed: .venv/.installed .peers/topic/.installed .peers/effects/.installed
 	$(call run-experiments,speed scale)
 	$(BIN)/python experiments/scaling.py
+	$(BIN)/python experiments/many_cores.py
 	$(BIN)/python experiments/whatif.py
 	$(MAKE) tables
 

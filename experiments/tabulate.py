@@ -120,6 +120,12 @@ def scaling():
     return markdown(frame[["size", "workers"]].join(figures))
 
 
+def many_cores():
+    frame = pd.read_csv(ROOT / "out" / "many-cores" / "results.csv", index_col="columns")
+    headings = {"driver": "the driver alone", "1": "1 core", "16": "16", "100": "100", "1000": "1,000"}
+    return markdown(frame.rename(columns=headings, index="{:,}".format).map("{:,.0f}".format))
+
+
 def scale():
     table = by_metric(ours("scale"), seconds="seconds", peak_mb="peak MiB", shd="SHD", true_edges="true edges")
     return f"{markdown(table)}\n\n{machine('scale')}"
@@ -287,6 +293,7 @@ TABLES = {
     "headline": headline,
     "surveys": surveys,
     "scaling": scaling,
+    "many-cores": many_cores,
     "series": lambda: beside("series", lagged_shd="", arrow_f1="F1", seconds="s"),
     "series-public": lambda: decisions(ours("series-public"), shd="SHD", true_edges="true edges", seconds="seconds"),
     "regimes": lambda: beside("regimes", shd=""),

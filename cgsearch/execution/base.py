@@ -132,7 +132,7 @@ class Worker:
                 self.cache.put(key, deepcopy(value))  # or it would pin Ray's object store
 
     def _key(self, topic: Topic) -> Hashable:
-        return topic.function, self.workspace(topic.rows).identity, (topic.family,)
+        return self.workspace(topic.rows).key(topic.function, topic.family)
 
     def counts(self) -> Counter[str]:
         return self.cache.counts.copy()

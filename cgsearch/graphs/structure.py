@@ -42,11 +42,12 @@ class Component(NamedTuple):
 
 
 class Structure(NamedTuple):
-    """An immutable mixed graph. Each field holds one sorted tuple for each node."""
+    """An immutable mixed graph. The first three fields hold one sorted tuple for each node."""
 
     parents: tuple[Nodes, ...]
     children: tuple[Nodes, ...]
     neighbours: tuple[Nodes, ...]
+    edge_count: int
 
     @classmethod
     def of(cls, size: int, arrows: Iterable[Pair] = (), links: Iterable[Pair] = ()) -> Self:
@@ -58,7 +59,8 @@ class Structure(NamedTuple):
         for a, b in links:
             neighbours[a].add(int(b))
             neighbours[b].add(int(a))
-        return cls(*(tuple(tuple(sorted(nodes)) for nodes in field) for field in fields))
+        above, below, beside = (tuple(tuple(sorted(nodes)) for nodes in field) for field in fields)
+        return cls(above, below, beside, sum(map(len, above)) + sum(map(len, beside)) // 2)
 
     @property
     def size(self) -> int:
@@ -82,10 +84,6 @@ class Structure(NamedTuple):
         """The pairs (a, b), a < b, that an edge of any kind joins."""
         return [(a, b) for a in range(self.size) for b in sorted(self.adjacent(a)) if a < b]
 
-    @property
-    def edge_count(self) -> int:
-        return sum(map(len, self.parents)) + sum(map(len, self.neighbours)) // 2
-
     def adjacent(self, node: int) -> set[int]:
         return {*self.parents[node], *self.children[node], *self.neighbours[node]}
 
@@ -97,15 +95,17 @@ class Structure(NamedTuple):
 
     def apply(self, *moves: Move) -> "Structure":
         """The graph after these moves. It need not belong to any space."""
-        parents, children, neighbours = self
+        parents, children, neighbours, count = self
         for a, b, marks in moves:
-            if bool(marks & FORWARD) != (a in parents[b]):
+            present = FORWARD * (a in parents[b]) + BACKWARD * (b in parents[a]) + LINK * (b in neighbours[a])
+            count, changed = count + marks.bit_count() - present.bit_count(), marks ^ present
+            if changed & FORWARD:
                 parents, children = _toggle(parents, b, a), _toggle(children, a, b)
-            if bool(marks & BACKWARD) != (b in parents[a]):
+            if changed & BACKWARD:
                 parents, children = _toggle(parents, a, b), _toggle(children, b, a)
-            if bool(marks & LINK) != (b in neighbours[a]):
+            if changed & LINK:
                 neighbours = _toggle(_toggle(neighbours, a, b), b, a)
-        return Structure(parents, children, neighbours)
+        return Structure(parents, children, neighbours, count)
 
     def touched(self, moves: Iterable[Move]) -> set[int]:
         """The nodes whose terms these moves may change, in whole components.

@@ -64,7 +64,7 @@ def cached(
 
     @wraps(function)
     def lookup(work: "Workspace", *arguments: Any) -> Value:
-        key = lookup, work.identity, arguments
+        key = work.key(lookup, *arguments)
         if (value := work.cache.get(key)) is None:
             work.cache.put(key, value := function(work, *arguments))  # type: ignore[call-arg]
         return value
@@ -95,6 +95,10 @@ class Workspace:
         self.identity = object()  # keeps apart the values of workspaces that share a cache
         self.news = set[tuple[Callable[..., Any], Family]]()
         """The `shared` values that other workers have not been told of."""
+
+    def key(self, function: Callable[..., Any], *arguments: Hashable) -> Hashable:
+        """Under which the cache keeps a value of a `cached` function."""
+        return function, self.identity, arguments
 
     @shared
     def fit(self, family: Family) -> "Fit":

@@ -25,8 +25,6 @@ class _Screen(NamedTuple):
     """Every column's coarse basis, on the first rows or for each group."""
 
     functions: Array
-    gram: Array
-    """Their correlations."""
     chance: Array
     """The nats that each column shows on average when it is unrelated."""
     scale: float
@@ -47,18 +45,18 @@ def parent_prospects(
     change of scale) and e times each parent (an interaction). A category's `surprises` take the place of e and e².
     """
     parents, prices = list(family.parents), prices + np.zeros(work.table.size)
-    views = [(screen_of(work, level), noise) for level, noise in enumerate(scores) if noise is not None]
-    gains = [_gains(*view, family, prices, None if place else surprises) for place, view in enumerate(views)]
+    views = [(level, noise) for level, noise in enumerate(scores) if noise is not None]
+    gains = [_gains(work, *view, family, prices, None if place else surprises) for place, view in enumerate(views)]
     hopes = (np.max(gains, axis=0) + SLACK * max(len(parents) - 2, 0) - prices).round(2)
     hopes[[family.node, *parents]] = 0
     best = (-hopes).argsort(kind="stable")[:MOST_CANDIDATES].tolist()
     if parents:
-        hopes[parents] = (prices[parents] + OCCAM - _losses(views[0][0], family) / DOUBT).round(2)
+        hopes[parents] = (prices[parents] + OCCAM - _losses(work, views[0][0], family) / DOUBT).round(2)
     return [(node, float(hopes[node])) for node in [*(n for n in best if hopes[n] > 0 and n not in parents), *parents]]
 
 
-def _gains(screen: _Screen, noise: Array, family: Family, prices: Array, surprises: Array | None) -> Array:
-    functions, gram, chance, scale = screen
+def _gains(work: Workspace, level: int, noise: Array, family: Family, prices: Array, surprises: Array | None) -> Array:
+    functions, chance, scale = screen_of(work, level)
     rows, lines = functions.shape[1], np.array(family.parents, int) * COARSE_FUNCTIONS
     noise = noise[:rows].astype(np.float32)
     means = noise[None] if surprises is None else surprises[:, :rows]
@@ -67,7 +65,7 @@ def _gains(screen: _Screen, noise: Array, family: Family, prices: Array, surpris
     products = functions @ targets.T
     statistics = products * products / (np.einsum("ij,ij->i", targets, targets) + 1e-6)
     if len(own := _own(family)):
-        overlap = gram[own]
+        overlap = np.concatenate([_correlations(work, level, parent) for parent in family.parents])
         explained = dposv(overlap[:, own] + 1e-3 * np.eye(len(own)), overlap)[1]
         unexplained = np.maximum(1 - (overlap * explained).sum(axis=0), 0.01)[:, None]
         left = products[:, : len(means)] - explained.T @ products[own, : len(means)]
@@ -102,8 +100,12 @@ def _team(lines: Array, errors: Array, family: Family, price: float) -> list[int
 
 
 def _pair(lines: Array, errors: Array, family: Family, price: float) -> list[int]:
-    """Two columns whose product gains both their prices, though neither may show alone, as in an exclusive or."""
-    rows = max(400 * MOST_CELLS // len(lines) ** 2, FEW_ROWS)
+    """Two columns whose product gains both their prices, though neither may show alone, as in an exclusive or.
+
+    The more pairs there are, the fewer rows can be afforded. Past 1,000 columns they would be too few to tell.
+    """
+    if (rows := 400 * MOST_CELLS // len(lines) ** 2) < FEW_ROWS:
+        return []
     lines, errors = lines[:, :rows], errors[:rows]
     weighted = lines * errors
     nats = np.triu((weighted @ lines.T) ** 2 / ((weighted * weighted) @ (lines * lines).T + 1e-6), 1) / 2
@@ -111,11 +113,12 @@ def _pair(lines: Array, errors: Array, family: Family, price: float) -> list[int
     return list(divmod(int(nats.argmax()), len(lines))) if nats.max() > 2 * price else []
 
 
-def _losses(screen: _Screen, family: Family) -> Array:
+def _losses(work: Workspace, level: int, family: Family) -> Array:
     """For each parent, the nats that a least-squares fit on the coarse bases would lose without it."""
-    own, count = _own(family), len(family.parents)
-    cross = screen.gram[family.node * COARSE_FUNCTIONS, own]
-    inverse = np.linalg.inv(screen.gram[np.ix_(own, own)] + 1e-3 * np.eye(len(own)))
+    screen, own, count = screen_of(work, level), _own(family), len(family.parents)
+    gram = np.concatenate([_correlations(work, level, parent) for parent in family.parents])
+    cross = gram[:, family.node * COARSE_FUNCTIONS]
+    inverse = np.linalg.inv(gram[:, own] + 1e-3 * np.eye(len(own)))
     weights = (inverse @ cross).reshape(count, -1, 1)
     blocks = inverse.reshape(count, COARSE_FUNCTIONS, count, -1)[range(count), :, range(count)]
     removed = (weights * np.linalg.solve(blocks, weights)).sum(axis=(1, 2))
@@ -130,7 +133,7 @@ def link_prospects(errors: Array, prices: Array | float) -> list[Pair]:
 
 def gains_by_column(work: Workspace, errors: Array) -> Array:
     """For each row of `errors` and each column, the nats beyond chance with which the column predicts it."""
-    functions, _, chance, scale = screen_of(work, 0)
+    functions, chance, scale = screen_of(work, 0)
     products = standardise(errors[:, : functions.shape[1]].T).T.astype(np.float32) @ functions.T
     return (
         np.square(products).reshape(len(errors), -1, COARSE_FUNCTIONS).sum(axis=2) / (2 * functions.shape[1]) - chance
@@ -139,11 +142,16 @@ def gains_by_column(work: Workspace, errors: Array) -> Array:
 
 def closeness(work: Workspace) -> Array:
     """For each pair of columns, the larger of the multiple correlations of one with a curve in the other."""
-    size = work.table.size
-    explained = np.square(screen_of(work, 0).gram.reshape(size, COARSE_FUNCTIONS, size, -1)[:, 0]).sum(
-        axis=-1, dtype=float
-    )
+    explained = explained_shares(work).sum(axis=0, dtype=float)
     return np.sqrt(np.maximum(explained, explained.T)).round(5)
+
+
+@cached
+def explained_shares(work: Workspace) -> Array:
+    """For each pair of columns, the share of the first's variance that lies along the other's line, and its curves."""
+    functions, size = screen_of(work, 0).functions, work.table.size
+    squares = np.square(functions[::COARSE_FUNCTIONS] @ functions.T / functions.shape[1]).reshape(size, size, -1)
+    return np.array([squares[..., 0], squares[..., 1:].sum(axis=-1)])
 
 
 @cached
@@ -153,6 +161,12 @@ def screen_of(work: Workspace, level: int) -> _Screen:
     functions = np.concatenate([coarse_basis(work, node)[:, :rows] for node in range(table.size)])
     if level:
         functions = standardise(table.groupings[level - 1].means(functions).T).T.astype(np.float32)
-    gram = functions @ functions.T / np.float32(functions.shape[1])
-    chance = (gram.diagonal() > 0).reshape(table.size, -1).sum(axis=1) / 2
-    return _Screen(functions, gram, chance, max(table.rows / rows, 1))
+    chance = functions.any(axis=1).reshape(table.size, -1).sum(axis=1) / 2
+    return _Screen(functions, chance, max(table.rows / rows, 1))
+
+
+@cached
+def _correlations(work: Workspace, level: int, node: int) -> Array:
+    """Of one column's functions with all. Those of all columns at once would not fit in a wide table's cache."""
+    functions = screen_of(work, level).functions
+    return functions[node * COARSE_FUNCTIONS : (node + 1) * COARSE_FUNCTIONS] @ functions.T / functions.shape[1]

@@ -11,7 +11,7 @@ from cgsearch.models.mechanisms.chances import table_evidence
 from cgsearch.models.regressors.basis import COARSE_FUNCTIONS, coarse_basis
 from cgsearch.models.regressors.ridge import TUNING
 from cgsearch.models.workspace import Workspace, cached
-from cgsearch.scores.screening import screen_of
+from cgsearch.scores.screening import explained_shares, screen_of
 from cgsearch.support.arrays import Array
 
 MOST_COLUMNS, MOST_CELLS = 200, 1_000_000
@@ -108,9 +108,9 @@ def is_straight(work: Workspace) -> bool:
     """
     if any(work.table.levels):
         return False
-    screen, size = screen_of(work, 0), work.table.size
-    rows = screen.functions.shape[1]
-    excess = np.square(screen.gram[::COARSE_FUNCTIONS], dtype=float).reshape(size, size, -1)
-    lines, *curves = (excess - 1 / rows)[~np.eye(size, dtype=bool)].sum(axis=0)
+    size, rows = work.table.size, screen_of(work, 0).functions.shape[1]
+    shares = explained_shares(work)
+    totals = shares.sum(axis=(1, 2), dtype=float) - shares.trace(axis1=1, axis2=2)
+    lines, curves = totals - np.array([1, COARSE_FUNCTIONS - 1]) * size * (size - 1) / rows
     chance = 2.5 * size / rows
-    return bool(lines > 10 * chance and sum(curves) < MOST_BEND * lines + 2 * chance)
+    return bool(lines > 10 * chance and curves < MOST_BEND * lines + 2 * chance)

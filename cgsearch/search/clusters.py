@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage
 
 from cgsearch.graphs.structure import Nodes, Structure
 from cgsearch.models.workspace import Workspace
@@ -19,17 +20,14 @@ def without_first(graph: Structure, nodes: Nodes) -> Nodes:
 
 def find_clusters(work: Workspace, among: Nodes) -> Iterator[Nodes]:
     """Those of average linkage, on how strongly columns depend on each other, for as long as they clearly do."""
-    closeness = screening.closeness(work)[np.ix_(among, among)]
-    np.fill_diagonal(closeness, -np.inf)
+    if len(among) < FEWEST:
+        return
+    distances = 1 - screening.closeness(work)[np.ix_(among, among)].clip(max=1)
     members: list[Nodes] = [(node,) for node in among]
-    while len(among) and closeness.max() > (2 * screening.OCCAM / work.table.rows) ** 0.5:
-        a, b = divmod(int(closeness.argmax()), len(among))
-        merged = np.average(closeness[[a, b]], axis=0, weights=[len(members[a]), len(members[b])])
-        closeness[a] = closeness[:, a] = merged
-        closeness[b] = closeness[:, b] = -np.inf
-        members[a] = tuple(sorted(members[a] + members[b]))
-        if len(members[a]) >= FEWEST:
-            yield members[a]
+    for a, b, distance, _ in linkage(distances[np.triu_indices(len(among), 1)], "average"):
+        members.append(tuple(sorted(members[int(a)] + members[int(b)])))
+        if 1 - distance > (2 * screening.OCCAM / work.table.rows) ** 0.5 and len(members[-1]) >= FEWEST:
+            yield members[-1]
 
 
 def find_cliques(graph: Structure, among: Nodes) -> Iterator[Nodes]:

@@ -46,6 +46,14 @@ def test_intervals_cover_and_are_no_wider_than_they_must_be(dose):
     assert answers[0].adjusted_for == ["z", "w"]
 
 
+def test_confounders_that_act_only_together_are_allowed_for():
+    rng = np.random.default_rng(0)
+    a, b, noise = rng.normal(size=(3, 3000))
+    t = 1.0 * (rng.random(3000) < expit(0.7 * a * b))
+    data = {"a": a, "b": b, "t": t, "y": t + a * b + noise}
+    assert covers(cgsearch.effect(data, "t", "y", graph="a -> t -> y; b -> t; a -> y; b -> y"), 1, width=0.25)
+
+
 def test_the_treated_have_their_own_effect():
     data = trial(0, 8000)
     answer = cgsearch.effect(data, "t", "y", among="treated", graph=GRAPH)

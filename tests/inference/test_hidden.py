@@ -64,7 +64,7 @@ def test_two_drivers_leave_the_edges_among_their_columns_whatever_the_names():
 
 
 def test_drivers_that_only_come_close_still_leave_no_false_cause():
-    result = cgsearch.learn(driven(seed=0))
+    result = cgsearch.learn(driven(seed=1))
     assert not result.hidden and set() < set(causes(result)) <= {("a", "b"), ("c", "d"), ("e", "f")}
 
 

@@ -1,5 +1,6 @@
 """What a doubly robust estimate fits in each fold: the outcome's regression m, and the weights α."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,8 @@ def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Arr
     """A regression for each category, and inverse chances as weights.
 
     Each is the mean of two fits. One learns a prior variance for each column, and suits a few strong causes. The other
-    learns one for all lines and one for all curves, and suits many weak ones.
+    learns one for all lines and one for all curves, and suits many weak ones. Where the outcome shows columns to
+    interact, their surface enters the chances too.
     """
     table = work.table
     treatment, outcome, values, among_treated, _ = question
@@ -48,9 +50,12 @@ def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Arr
     if (has & learn).sum(axis=1).min() < FEWEST:
         label = table.levels[treatment][int(values[(has & learn).sum(axis=1).argmin()])]
         raise UserError(f"Too few rows or groups have {table.names[treatment]} = {label!r} to tell its effect.")
-    means = np.array([_regression(work, given, y, np.flatnonzero(rows), ~learn) for rows in has & learn])
+    rows = np.flatnonzero(has.any(axis=0) & learn)
+    errors = y[rows] - Solver(work, (treatment, *given), rows).first(y[rows]).fitted
+    joint = work.regressor.further_features(work, given, errors, rows)
+    means = np.array([_regression(work, given, joint, y, np.flatnonzero(arm), ~learn) for arm in has & learn])
     parts = [basis(work, node) if table.levels[node] else basis(work, node).first(CURVE_FUNCTIONS) for node in given]
-    layouts = ([part.values for part in parts], [size for part in parts for size in part.sizes]), _pooled(parts)
+    layouts = _apart([*parts, joint] if joint else parts), _pooled(parts, joint)
 
     def chances(classes: Array) -> Array:
         """The rows held out count for nothing, and still get their chances."""
@@ -66,19 +71,25 @@ def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Arr
     return Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage, 0 * means)
 
 
-def _regression(work: Workspace, given: Nodes, y: Array, rows: Array, held: Array) -> Array:
+def _regression(work: Workspace, given: Nodes, joint: Features | None, y: Array, rows: Array, held: Array) -> Array:
     apart = Solver(work, given, rows).solve(y[rows]).function(work.table.values[held])
-    blocks, sizes = _pooled([basis(work, node) for node in given])
+    blocks, sizes = _pooled([basis(work, node) for node in given], joint)
     features = np.vstack([np.empty((0, len(y)), np.float32), *blocks])
     features -= features[:, rows].mean(axis=1, keepdims=True)
     weights = fit_ridge(features[:, rows], y[rows] - y[rows].mean(), sizes, updates=8).weights
     return (apart + y[rows].mean() + weights @ features[:, held]) / 2
 
 
-def _pooled(parts: list[Features]) -> tuple[list[Array], list[int]]:
-    """All the lines and then all the curves, and how many there are of each."""
-    kinds = [part.values[: part.sizes[0]] for part in parts], [part.values[part.sizes[0] :] for part in parts]
-    return [*kinds[0], *kinds[1]], [size for kind in kinds if (size := sum(map(len, kind)))]
+def _apart(parts: list[Features]) -> tuple[list[Array], list[int]]:
+    """The features, and the sizes of the groups that each get a prior variance."""
+    return [part.values for part in parts], [size for part in parts for size in part.sizes]
+
+
+def _pooled(parts: list[Features], joint: Features | None) -> tuple[list[Array], list[int]]:
+    """In three groups: all the lines, all the curves, and the surface."""
+    lines, curves = [part.values[: part.sizes[0]] for part in parts], [part.values[part.sizes[0] :] for part in parts]
+    kinds = lines, curves, [joint.values] if joint else []
+    return [*chain(*kinds)], [size for kind in kinds if (size := sum(map(len, kind)))]
 
 
 def fit_doses(work: Workspace, question: Question, given: Nodes, learn: Array, seen: Array) -> Nuisance:

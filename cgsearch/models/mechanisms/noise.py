@@ -66,7 +66,8 @@ class FittedNoise(NamedTuple):
     @property
     def peakedness(self) -> float:
         """The information, as a multiple of a Gaussian's of the same variance."""
-        return max(self.information * float(self.errors.var()), 1.0)
+        centred = self.errors - self.errors.sum() / len(self.errors)
+        return max(self.information * float(centred @ centred) / len(centred), 1.0)
 
 
 class _Density(NamedTuple):

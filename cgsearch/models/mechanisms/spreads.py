@@ -82,7 +82,7 @@ def _log_size(errors: Array) -> Array:
 def _excess_size(errors: Array) -> Array:
     """A step in log s: (|e|ᵖ / mean |e|ᵖ - 1) / p, which has unit slope in log s for any power p.
 
-    So the power with the least variance is the most precise: a large one for light tails, and a small one for heavy ones.
+    The one of least variance is the most precise: a large power for light tails, and a small one for heavy ones.
     """
     sizes = (np.abs(errors) + 1e-100) ** POWERS[:, None]
     return min((sizes / sizes.mean(axis=1, keepdims=True) - 1) / POWERS[:, None], key=np.var)

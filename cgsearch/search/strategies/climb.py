@@ -112,12 +112,13 @@ def ascend(
 ) -> Structure:
     """Climb until no move anywhere gains. Each graph on the way is ranked, so a stopped search loses nothing."""
     while True:
+        engine.scores([graph] * ranked)  # its fits are made side by side, before one question needs them all
         climb = Climb(domain, graph, set(range(graph.size)), order=order)
         if LINK in domain.space.marks and (pairs := engine.link_prospects(graph)) is not None:
             climb.link_candidates = dict(enumerate(map(list, Structure.of(graph.size, links=pairs).neighbours)))
         while climb.focus:
-            engine.scores([climb.graph] * ranked)
             advance(engine, climb)
+            engine.scores([climb.graph] * ranked)
         if not climb.moves:
             leap(engine, climb)
         if not climb.moves:

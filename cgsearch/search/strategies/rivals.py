@@ -97,7 +97,7 @@ class _Judge:
         margins = {
             pair: misfit + margin(pair, self.at_stake.get(pair, 0), links_lost) * share
             if other.marks(*pair)
-            else margin(pair, 0, 0) + self._leak(*pair)
+            else misfit + margin(pair, 0, 0) + self._leak(*pair)
             for pair in pairs
         }
         return Rival(other, -change.gain, margins)
