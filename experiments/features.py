@@ -1,4 +1,4 @@
-"""Time every feature through Python, the command line and YAML, on a small and a large table.
+"""Time every feature through Python, the command line and YAML, on tables of four sizes.
 
 Each run is a new process, so times include start-up. Run it on an idle machine. The times go to
 out/features/results.csv, from which `make tables` writes the table in docs/benchmarks.md.
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 
 import click
@@ -18,7 +19,19 @@ import psutil
 import cgsearch
 
 RESULTS = Path(__file__).resolve().parent.parent / "out" / "features" / "results.csv"
-SIZES = {"small": {"rows": 300, "nodes": 5}, "large": {"rows": 3000, "nodes": 15}}
+SIZES = {
+    "small": {"rows": 300, "nodes": 5},
+    "large": {"rows": 3000, "nodes": 15},
+    "long": {"rows": 30_000, "nodes": 15},
+    "wide": {"rows": 3000, "nodes": 150},
+}
+KINDS = {
+    "groups": {"group_size": 10, "traits": 0.2},
+    "series": {"lags": 2},
+    "regimes": {"regimes": 3},
+    "blanks": {"blanks": 0.1},
+    "categories": {"categorical": 1},
+}
 SLOW = 8  # seconds
 SEED = 2000  # one that no tuning has seen
 
@@ -29,6 +42,7 @@ def features(columns):
     return {
         "default": {},
         **{f"space {name}": {"space": name} for name in ("dag", "aadmg")},
+        "strategy mcmc": {"strategy": "mcmc"},
         "strategy random": {"strategy": "random", **four},
         "strategy exhaustive": {"strategy": "exhaustive", **four},
         **{f"score {name}": {"score": name} for name in ("gaussian-bic", "entropy", "hsic")},
@@ -39,7 +53,16 @@ def features(columns):
         "bootstrap of 10": {"bootstrap": 10},
         "checkpoint": {"checkpoint": "checkpoint"},
         "private Ray": {"ray": "local"},
+        **{kind: {} for kind in [*KINDS, "twenty labels"]},
+        "regimes": {"regime": "regime"},
     }
+
+
+def table_for(feature, size):
+    table, _ = cgsearch.simulate(space="cg", seed=SEED, **SIZES[size], **KINDS.get(feature, {}))
+    if feature == "twenty labels":
+        return table.apply(pd.qcut, q=20, labels=[f"kind {letter}" for letter in ascii_lowercase[:20]])
+    return table
 
 
 def python(code):
@@ -50,9 +73,9 @@ def command(*arguments):
     return [sys.executable, "-m", "cgsearch", *arguments]
 
 
-def study(method, **top):
+def study(method, asked=(), **top):
     """The text of an experiment of one run. JSON is YAML."""
-    data = {"file": "table.csv", "columns": method.pop("columns", None)}
+    data = {"file": "table.csv", "columns": method.pop("columns", None), **dict(asked)}
     return json.dumps({"data": [data], "methods": [method], "cores": psutil.cpu_count(), **top})
 
 
@@ -82,6 +105,18 @@ def jobs(columns):
             "CLI": command("pair", "table.csv", f"--columns={x},{y}"),
             "YAML": study({"orient": {}, "columns": [x, y]}),
         },
+    )
+    yield (
+        "effect",
+        {
+            "Python": python(f"cgsearch.effect('table.csv', '{x}', '{y}')"),
+            "CLI": command("effect", "table.csv", f"--treatment={x}", f"--outcome={y}"),
+            "YAML": study({}, {"effect": {"treatment": x, "outcome": y}}),
+        },
+    )
+    yield (
+        "default, and what if",
+        {"Python": python(f"cgsearch.learn('table.csv').model.sample(10_000, do={{'{x}': 1}})")},
     )
     one_arrow = f"{x} -> {y}"
     yield (
@@ -119,18 +154,25 @@ def measure(job, table, limit):
 @click.command(help=__doc__)
 @click.option("--size", "sizes", type=click.Choice(list(SIZES)), multiple=True, default=list(SIZES))
 @click.option("--only", default="", help="Only the features whose name holds this text. Nothing is then saved.")
-@click.option("--limit", default=60.0, show_default=True, help="Seconds after which a feature is given up.")
+@click.option("--limit", default=40.0, show_default=True, help="Seconds after which a feature is given up.")
 def main(sizes, only, limit):
-    rows = []
+    rows, slow = [], set()
     for size in sizes:
-        table, _ = cgsearch.simulate(space="cg", seed=SEED, **SIZES[size])
-        for feature, ways in jobs(list(table)):
-            for way, job in ways.items() if only in feature else ():
-                seconds = measure(job, table, limit)
+        columns = list(table_for("default", size))
+        for feature, ways in jobs(columns):
+            if (
+                only not in feature
+                or feature in slow
+                or (size == "wide" and "columns" in features(columns).get(feature, ()))
+            ):
+                continue
+            for way, job in ways.items():
+                seconds = measure(job, table_for(feature, size), limit)
                 shown = f"{seconds:.1f}" if seconds <= limit else f"over {limit:.0f}"
                 rows.append({"feature": feature, "size": size, "way": way, "seconds": shown})
                 click.echo(f"{size:6} {feature:28} {way:7} {shown}")
-                if seconds > SLOW:
+                slow |= {feature} if size == "large" and seconds > SLOW else set()
+                if seconds > SLOW or size in ("long", "wide"):
                     break  # the other ways run the same search
     if not only:
         RESULTS.parent.mkdir(parents=True, exist_ok=True)
