@@ -31,7 +31,7 @@ def project(record: Record, causes: Sequence[HiddenCause], names: Sequence[str],
         return _once(onto_columns(edges, edges) + [BareEdge(**dict(link)) for link in links])
 
     edges = _once(onto_columns(record.edges, record.edges) + links)
-    indirect = [Possibility(**dict(edge)) for edge in edges if edge.hidden]
+    indirect = [Possibility(**dict(edge)) for edge in edges if edge.hidden and record.finished]
     taken = set(map(slot, indirect))
     others = [each for each in onto_columns(record.probabilities, edges) if slot(each) not in taken]
     update = {
@@ -60,7 +60,7 @@ def _describe(record: Record, cause: HiddenCause, names: Sequence[str], doubts: 
         for e in record.edges
         if e.target == name != e.source or (e.source == name and e.target in record.column_types)
     ]
-    edges = [edge.model_copy(update=verdict) if edge.target in own else edge for edge in edges]
+    edges = [edge.model_copy(update=verdict) if record.finished and edge.target in own else edge for edge in edges]
     reached = {edge.target for edge in edges}
     columns = [node for node in record.column_types if node in reached]
     return Hidden(name=name, columns=columns, evidence=cause.proposal.gain, probability=chance, edges=edges)

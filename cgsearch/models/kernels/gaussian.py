@@ -10,6 +10,7 @@ from cgsearch.support.arrays import Array
 BLOCK = 64  # rows of a kernel matrix that stay in the processor's cache
 LEAST_EXPONENT = -200.0  # below this a kernel value counts for nothing, and arithmetic on subnormal numbers is slow
 EXACT = 1e-12
+BISECTIONS = 52  # a float's bits
 
 
 def kernel(a: Array, b: Array, width: float) -> Array:
@@ -47,12 +48,19 @@ def eigenfeatures(features: Array) -> tuple[Array, Array]:
 
 
 def median_width(values: Array) -> float:
-    """1 / the median squared distance between the entries of a vector; 1 / their mean if most entries are tied."""
-    distances = pdist(values[:, None], "sqeuclidean")
-    middle = len(distances) // 2
-    distances.partition(middle)
+    """1 / the median squared distance between the entries of a vector; 1 / their mean if most entries are tied.
+
+    The median is found by bisection, since the sorted entries tell at once how many pairs lie within a distance.
+    """
+    ordered, count = np.sort(values - values.mean()), len(values)
+    own_or_earlier, half = count * (count + 1) // 2, count * (count - 1) // 4
+    low, high = 0.0, float(ordered[-1] - ordered[0])
+    for _ in range(BISECTIONS):
+        middle = (low + high) / 2
+        within = ordered.searchsorted(ordered + middle, "right").sum() - own_or_earlier
+        low, high = (low, middle) if within > half else (middle, high)
     mean = 2 * values.var()
-    return 1 / (distances[middle] if distances[middle] > EXACT * mean else mean or 1.0)
+    return 1 / (high**2 if high**2 > EXACT * mean else mean or 1.0)
 
 
 def quantile_width(points: Array) -> float:
