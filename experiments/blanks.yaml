@@ -26,6 +26,6 @@ methods:
     command: [../.peers/causal-learn/bin/python, peers/run_causal_learn.py, mvpc]
     depends: [peers/harness.py, peers/causal-learn.txt]
 
-seeds: {first: 1000, count: 4}
+seeds: {first: 1000, count: 8}
 metrics: [shd, decided_precision, decided_share, brier]
 timeout: 600

@@ -26,6 +26,10 @@ methods:
   - name: cgsearch
     only: lalonde
     knowledge: {tiers: [[age, education, black, hispanic, married, nodegree, re74, re75], [treat], [re78]]}
+  - name: AIPW
+    command: [../.peers/effects/bin/python, peers/run_effects.py, aipw]
+    depends: peers/effects.txt
+    skip: [nhefs, lalonde]
 
 seeds: [1000]
 metrics: [effect, effect_error, effect_covered, effect_width]

@@ -88,9 +88,9 @@ def test_shares_are_tied_though_their_remainder_is_left_out(whole):
     assert prepared.determined == [("food", "fuel", "rent")] and "shares of one whole" in prepared.notices[-1]
 
 
-def test_columns_that_only_fall_as_another_rises_are_no_shares():
-    rng = np.random.default_rng(0)
-    x, e, f = rng.uniform(size=(3, 500))
-    assert not prepare({"x": 30 * x, "y": 40 - 20 * x + 10 * e}).determined  # far from the whole
-    assert not prepare({"x": 80 * x, "y": 70 - 50 * x + 25 * e}).determined  # and past it
-    assert not prepare({"x": 20 * x + 4 * e, "y": 20 * x + 4 * f, "z": 85 - 45 * x + 5 * rng.random(500)}).determined
+def test_columns_that_only_fall_as_others_rise_are_no_shares():
+    x, e, f, g = np.random.default_rng(0).uniform(size=(4, 500))
+    for whole in 50, 130:
+        assert not prepare(whole * np.random.default_rng(0).dirichlet([6, 3, 2, 2], 500)[:, :3]).determined
+    assert not prepare({"x": 50 * x, "y": 80 - 50 * x + 15 * e}).determined  # only two
+    assert not prepare({"x": 20 * x + 4 * e, "y": 20 * x + 4 * f, "z": 85 - 45 * x + 5 * g}).determined

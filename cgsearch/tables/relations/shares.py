@@ -10,6 +10,7 @@ from cgsearch.tables.table import Table
 WHOLES = 1.0, 100.0
 ROUNDING = 1.01
 SAMPLE_ROWS = 2_000
+FEWEST = 3  # columns; two often stay under 100 by chance
 FEWEST_OVER = 10  # rows that would pass the whole if the columns were independent
 OPPOSED = -3.0  # standard errors of a correlation
 
@@ -36,21 +37,24 @@ def _groups(columns: Array, whole: float) -> Iterator[list[int]]:
     """Each column in turn gathers those that fall most surely as the sum rises, while they fit in."""
     lines, free = standardise(columns.T).T / np.sqrt(columns.shape[1]), np.ones(len(columns), bool)
     for first in range(len(columns)):
-        group, total = [first], columns[first]
+        group = [first]
         while free[first]:
-            scores = lines @ standardise(total) * free
-            opposed = (place for place in scores.argsort()[: (scores < OPPOSED).sum()].tolist() if place not in group)
-            if (place := next((each for each in opposed if (total + columns[each]).max() <= whole), None)) is None:
+            scores = lines @ standardise(columns[group].sum(axis=0)) * free
+            opposed = scores.argsort()[: (scores < OPPOSED).sum()].tolist()
+            larger = ([*group, place] for place in opposed if place not in group)
+            if not (found := next((each for each in larger if _compete(columns[each], whole)), None)):
                 break
-            group, total = [*group, place], total + columns[place]
+            group = found
         apart = sum(np.roll(columns[place], shift) for shift, place in enumerate(group))
-        if np.sum(apart > whole) >= FEWEST_OVER and _compete(columns[group]):
+        if len(group) >= FEWEST and np.sum(apart > whole) >= FEWEST_OVER:
             free[group] = False
             yield group
 
 
-def _compete(columns: Array) -> bool:
-    """Whether no two rise together, given the others: no partial correlation is surely positive."""
+def _compete(columns: Array, whole: float) -> bool:
+    """Whether they fit into the whole, and each surely falls as any other rises while the rest stay put."""
+    if columns.sum(axis=0).max() > whole:
+        return False
     precision = np.linalg.pinv(np.corrcoef(columns))
-    scales = np.sqrt(precision.diagonal())
-    return bool((precision / np.outer(scales, scales) * np.sqrt(columns.shape[1]) > OPPOSED).all())
+    partial = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
+    return bool(partial.max() * np.sqrt(columns.shape[1]) < OPPOSED)
