@@ -52,9 +52,9 @@ def _groups(columns: Array, whole: float) -> Iterator[list[int]]:
 
 
 def _compete(columns: Array, whole: float) -> bool:
-    """Whether they fit into the whole, and each surely falls as any other rises while the rest stay put."""
-    if columns.sum(axis=0).max() > whole:
+    """Whether they fit into the whole, and each falls as any other rises: surely so while the rest stay put."""
+    if columns.sum(axis=0).max() > whole or np.triu(correlations := np.corrcoef(columns), 1).max() > 0:
         return False
-    precision = np.linalg.pinv(np.corrcoef(columns))
+    precision = np.linalg.pinv(correlations)
     partial = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
     return bool(partial.max() * np.sqrt(columns.shape[1]) < OPPOSED)
