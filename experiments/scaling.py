@@ -47,13 +47,14 @@ class Case(NamedTuple):
     options: dict = {}  # noqa: RUF012
 
 
-DENSE = {"rows": 3000, "nodes": 20, "arrows": 3, "mechanism": "gp"}
-WIDE = {"space": "cg", "nodes": 200}
+TABLES = {
+    "dense DAG": {"rows": 4000, "nodes": 100, "arrows": 3, "mechanism": "gp"},
+    "chain graph": {"space": "cg", "nodes": 150, "arrows": 1.2, "links": 0.6, "component_size": 7},
+    "noisy, distorted columns": {"rows": 4000, "nodes": 30, "arrows": 2, "noisy": 0.5, "distorted": 0.5},
+}
 CASES = {
-    "dense DAG, local": Case(2, False, DENSE),
-    "dense DAG, Ray": Case(2, True, DENSE),
-    "wide chain graph, local": Case(2, False, WIDE),
-    "wide chain graph, Ray": Case(2, True, WIDE),
+    f"{name}, {place}": Case(2, place == "Ray", table) for name, table in TABLES.items() for place in ("local", "Ray")
+} | {
     "fits that sleep, Ray": Case(
         16,
         True,
