@@ -137,7 +137,7 @@ def read_cases(data: Any, options: TableOptions) -> tuple[Sheet, TableOptions]:
     sheet = without_marks(sheet, options.missing or (), spared=counts)
     if counts is None:
         return sheet, options
-    sheet = one_row_a_case(sheet, counts, guessed=options.weights is None)
+    sheet = one_row_a_case(sheet, counts, options)
     # Cases that share a row are alike in every column, and yet are no group.
     return sheet, options.model_copy(update={"weights": counts, "groups": options.groups or []})
 

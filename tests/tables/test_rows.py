@@ -50,6 +50,14 @@ def test_a_tally_gives_the_table_of_its_cases(name, read, assert_same):
         assert prepared.left_out[name] == "count"
 
 
+@pytest.mark.parametrize("weights", [None, "count"])
+@pytest.mark.parametrize("name", ["rownames", "No", "id"])
+def test_numbering_the_rows_of_a_tally_changes_nothing(name, weights, assert_same):
+    prepared = prepare(TALLY.assign(**{name: range(1, 9)}), weights=weights)
+    assert_same(prepared, prepare(CASES))
+    assert prepared.left_out[name] == "identifier"
+
+
 def test_a_tally_gives_the_same_result():
     result, expected = learn(TALLY.rename(columns={"count": "people"}), weights="people"), learn(CASES)
     assert (result.graph, result.score) == (expected.graph, expected.score)

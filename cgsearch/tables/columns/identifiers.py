@@ -50,13 +50,17 @@ def is_key_name(name: str) -> bool:
     return bool(KEY_WORDS & {words[0], words[-1]}) or (len(words) == 1 and words[0] in PERSON_WORDS)
 
 
+def is_serial_name(name: str) -> bool:
+    words = name_words(name)
+    return words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in UNIT_WORDS)
+
+
 def name_words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [name]
 
 
 def _by_name(column: Column) -> Column:
-    words, keyed = name_words(column.name), is_key_name(column.name)
-    serial = words[-1] in SERIAL_WORDS or (len(words) == 1 and words[0] in UNIT_WORDS)
+    words, keyed, serial = name_words(column.name), is_key_name(column.name), is_serial_name(column.name)
     if column.kind != NUMBER:
         numbered = all(re.search(r"\d", label) for label in column.labels)  # a `subject` may be maths or history
         many = column.kind == "text" or (numbered and len(column.labels) > FEW_LEVELS)
