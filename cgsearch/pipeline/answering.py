@@ -12,6 +12,7 @@ from cgsearch.inference.effects.weighing import Analysis, interval
 from cgsearch.inference.fitting import variables_of
 from cgsearch.reports.answers import Effect, Response
 from cgsearch.tables import Prepared
+from cgsearch.wording import listings
 
 AMONG = ("all", "treated")
 
@@ -28,7 +29,9 @@ def answer(prepared: Prepared, question: Question, analyses: list[Analysis]) -> 
         estimate, low, high = np.ldexp([middle, *bounds], y.exponent)
         return Response(value=value, estimate=estimate, low=low, high=high)
 
-    curve = [response(value, place, [one.estimate for one in analyses]) for place, value in enumerate(values)]
+    told = ~np.isnan(sum((one.estimate.effects for one in analyses if one.estimate), 0 * question.values))
+    curve = {k: response(values[k], k, [one.estimate for one in analyses]) for k in np.flatnonzero(told).tolist()}
+    rare = [str(values[k]) for k in np.flatnonzero(~told)]
     steps = [response(k + 1, 1, [one.later[k] if one.later else None for one in analyses]) for k in range(len(later))]
     estimates = {one.graph: one.estimate.effects[1] for one in analyses if one.estimate}
     furthest = max(estimates, key=lambda other: abs(estimates[other] - estimates.get(graph, 0)), default=graph)
@@ -45,13 +48,13 @@ def answer(prepared: Prepared, question: Question, analyses: list[Analysis]) -> 
         method=route.kind,
         adjusted_for=nodes if route.kind == "adjustment" else [],
         through=[] if route.kind == "adjustment" else nodes,
-        curve=[curve[k] for k in question.values.argsort()],
+        curve=[curve[k] for k in question.values.argsort() if told[k]],
         steps=steps,
         range=tuple(np.ldexp(np.quantile([*estimates.values()], [0, 1]), y.exponent)) if disagree else None,
         settle=_difference(graph, furthest, question.treatment, names) if disagree else None,
         robustness=best.robustness if best else None,
         unmatched=best.unmatched if best else 0.0,
-        cautions=x.cautions(question.values[:2]),
+        cautions=x.cautions(question.values[:2]) + listings({"Too rare for an effect of their own: {}.": rare}),
         graph=str(Graph.from_structure(graph, names)),
         notices=prepared.notices,
     )

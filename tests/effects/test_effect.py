@@ -11,6 +11,8 @@ from scipy.special import expit
 
 import cgsearch
 from cgsearch.cli import main
+from cgsearch.inference.effects.question import Estimate
+from cgsearch.inference.effects.weighing import interval
 
 GRAPH = "z -> t -> m -> y -> c; z -> y; t -> c"
 
@@ -52,6 +54,31 @@ def test_confounders_that_act_only_together_are_allowed_for():
     t = 1.0 * (rng.random(3000) < expit(0.7 * a * b))
     data = {"a": a, "b": b, "t": t, "y": t + a * b + noise}
     assert covers(cgsearch.effect(data, "t", "y", graph="a -> t -> y; b -> t; a -> y; b -> y"), 1, width=0.25)
+
+
+def test_a_small_category_borrows_what_the_other_has_learnt():
+    """Alone, 40 rows cannot fit 30 weak causes. With every cause known, the interval would be 0.64 wide."""
+    rng = np.random.default_rng(0)
+    causes, t = rng.normal(size=(600, 30)), 1.0 * (np.arange(600) < 40)
+    data = pd.DataFrame(causes).add_prefix("z").assign(t=t, y=t + causes.sum(axis=1) / 2 + rng.normal(size=600))
+    assert covers(cgsearch.effect(data.sample(frac=1, random_state=0), "t", "y", graph="t -> y"), 1, width=1.3)
+
+
+def test_a_rare_third_category_is_left_off_the_curve():
+    data = trial(0)
+    data["t"] = data.t.map({0: "none", 1: "pill"}).mask(data.index < 3, "drops")
+    answer = cgsearch.effect(data, "t", "y", graph=GRAPH)
+    assert covers(answer, 1, width=1)
+    assert [row.value for row in answer.curve] == ["none", "pill"]
+    assert "Too rare for an effect of their own: drops." in str(answer)
+    with pytest.raises(cgsearch.UserError, match="Too few rows or groups have t = 'drops'"):
+        cgsearch.effect(data, "t", "y", ("none", "drops"), graph=GRAPH)
+
+
+@pytest.mark.parametrize(("means", "bounds"), [([1, 1], (1, 1)), ([-1, 1], (-1, 1)), ([1e-30, 1e-30], (0, 0))])
+def test_an_interval_holds_where_only_rounding_is_left(means, bounds):
+    estimates = [Estimate(np.array([mean]), np.array([2e-17])) for mean in means]
+    assert interval(estimates, [1, 1], 0) == pytest.approx(bounds, abs=1e-6)
 
 
 def test_the_treated_have_their_own_effect():

@@ -16,11 +16,14 @@ from cgsearch.inference.effects.nuisances import fit_categories, fit_doses
 from cgsearch.inference.effects.question import Estimate, Question
 from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
+from cgsearch.tables.table import Table
 
 FOLDS = 10
+FEWEST = 5  # rows of a category, outside each fold
 
 
 def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
+    """NaN for a category that is too rare, unless it is one of the two that are asked about."""
     table = work.table
     units = [grouping.codes for grouping in table.groupings] or [table.units.codes]
     folds = table.units.codes % FOLDS
@@ -28,6 +31,8 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     seen: Array = np.ones(table.rows, bool)
     if table.filled is not None:
         seen = ~(table.filled[:, question.treatment] | table.filled[:, question.outcome])
+    common = _common(table, question, folds, seen)
+    question = question._replace(values=question.values[common])
     fits = [fit(work, question, given, folds != fold, seen) for fold in np.unique(folds)]
     places = folds.argsort(kind="stable").argsort()
     pooled = (np.hstack(parts)[..., places] for parts in zip(*fits, strict=True))
@@ -45,7 +50,21 @@ def adjust(work: Workspace, question: Question, given: Nodes) -> Estimate:
     # To explain the share r of both, a confounder biases it by up to r √(E α² E e² / (1 - r)) (Cinelli and Hazlett).
     ratio = effects[1] ** 2 / (np.mean(leverage[seen] ** 2) * np.mean(errors[seen] ** 2) + 1e-300)
     robustness = 2 / (1 + np.sqrt(1 + 4 / (ratio + 1e-300)))
-    return Estimate(effects, spread, float(robustness), float(unmatched[:2].any(axis=0) @ target))
+    figures = np.full((2, len(common)), np.nan)
+    figures[:, common] = effects, spread
+    return Estimate(figures[0], figures[1], float(robustness), float(unmatched[:2].any(axis=0) @ target))
+
+
+def _common(table: Table, question: Question, folds: Array, seen: Array) -> Array:
+    """For each value, whether every fold has enough rows to learn from."""
+    if not (labels := table.levels[question.treatment]):
+        return np.ones(len(question.values), bool)
+    arms = seen & (table.column(question.treatment) == question.values[:, None])
+    common = np.min([(arms & (folds != fold)).sum(axis=1) for fold in np.unique(folds)], axis=0) >= FEWEST
+    if not common[:2].all():
+        name, label = table.names[question.treatment], labels[int(question.values[common.argmin()])]
+        raise UserError(f"Too few rows or groups have {name} = {label!r} to tell its effect.")
+    return common
 
 
 def adjust_later(work: Workspace, question: Question, given: Nodes, step: int) -> Estimate:
@@ -57,7 +76,7 @@ def adjust_later(work: Workspace, question: Question, given: Nodes, step: int) -
     shifted.values[:, outcome] = table.values[later, outcome]
     if shifted.filled is not None and table.filled is not None:
         shifted.filled[:, outcome] = table.filled[later, outcome]
-    return adjust(Workspace(shifted, work.regressor, work.seed), question, given)
+    return adjust(Workspace(shifted, work.regressor, work.seed), question._replace(values=question.values[:2]), given)
 
 
 def widening(freedom: int) -> float:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgsearch.errors import UserError
 from cgsearch.graphs.structure import Nodes
 from cgsearch.inference.effects.question import Question
 from cgsearch.models.mechanisms.logistic import fit_logistic
@@ -16,9 +15,11 @@ from cgsearch.models.workspace import Workspace
 from cgsearch.support.arrays import Array
 
 RARE = 0.01  # a smaller chance of a value counts as none
-FEWEST = 5  # rows of a category, outside each fold
-CURVE_FUNCTIONS = 6  # of each number, in the chances of a category
+CURVE_FUNCTIONS = 6  # of each number, in the chances of a category and in the pooled regression
 MOST_RIDGE = 30.0  # in the weights of a dose, so that they allow for what m has shrunk away
+
+Layout = tuple[list[Array], list[int]]
+"""Features, and the sizes of the groups that each get a prior variance."""
 
 
 class Nuisance(NamedTuple):
@@ -47,21 +48,19 @@ def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Arr
     arms = table.column(treatment) == values[:, None]
     has = seen & arms
     y, held = table.column(outcome), table.values[~learn]
-    if (has & learn).sum(axis=1).min() < FEWEST:
-        label = table.levels[treatment][int(values[(has & learn).sum(axis=1).argmin()])]
-        raise UserError(f"Too few rows or groups have {table.names[treatment]} = {label!r} to tell its effect.")
     rows = np.flatnonzero(has.any(axis=0) & learn)
     errors = y[rows] - Solver(work, (treatment, *given), rows).first(y[rows]).fitted
     joint = work.regressor.further_features(work, given, errors, rows)
-    means = np.array([_regression(work, given, joint, y, np.flatnonzero(arm), ~learn) for arm in has & learn])
     parts = [basis(work, node) if table.levels[node] else basis(work, node).first(CURVE_FUNCTIONS) for node in given]
     layouts = _apart([*parts, joint] if joint else parts), _pooled(parts, joint)
+    means = _regressions(work, given, layouts[1], y, has & learn)[:, ~learn]
 
     def chances(classes: Array) -> Array:
         """The rows held out count for nothing, and still get their chances."""
         return np.mean([fit_logistic(*each, 1.0 * (classes & learn)).chances[:, ~learn] for each in layouts], axis=0)
 
-    odds = chances(arms)
+    rest = ~arms.any(axis=0)
+    odds = chances(np.vstack([arms, rest]) if rest.any() else arms)[: len(arms)]
     odds = odds / odds[1] if among_treated else odds
     for place, arm in enumerate(() if seen.all() else arms):
         odds[place] *= chances(np.array([arm & seen, arm & ~seen]))[0]
@@ -71,21 +70,33 @@ def fit_categories(work: Workspace, question: Question, given: Nodes, learn: Arr
     return Nuisance(means, y[~learn] - (means * has[:, ~learn]).sum(axis=0), weights, odds < RARE, leverage, 0 * means)
 
 
-def _regression(work: Workspace, given: Nodes, joint: Features | None, y: Array, rows: Array, held: Array) -> Array:
-    apart = Solver(work, given, rows).solve(y[rows]).function(work.table.values[held])
-    blocks, sizes = _pooled([basis(work, node) for node in given], joint)
+def _regressions(work: Workspace, given: Nodes, pooled: Layout, y: Array, arms: Array) -> Array:
+    """Each category's mean at every row, starting from as much of the other categories' fit as holds in it.
+
+    Most of what moves an outcome does so under any treatment, and a small category cannot learn that alone.
+    """
+    blocks, sizes = pooled
     features = np.vstack([np.empty((0, len(y)), np.float32), *blocks])
-    features -= features[:, rows].mean(axis=1, keepdims=True)
-    weights = fit_ridge(features[:, rows], y[rows] - y[rows].mean(), sizes, updates=8).weights
-    return (apart + y[rows].mean() + weights @ features[:, held]) / 2
+
+    def regress(target: Array, arm: Array) -> Array:
+        apart = Solver(work, given, np.flatnonzero(arm)).solve(target[arm]).function(work.table.values)
+        centred, level = features - features[:, arm].mean(axis=1, keepdims=True), target[arm].mean()
+        return (apart + level + fit_ridge(centred[:, arm], target[arm] - level, sizes, updates=8).weights @ centred) / 2
+
+    alone, means = np.array([regress(y, arm) * arm.sum() for arm in arms]), []
+    for own, arm in zip(alone, arms, strict=True):
+        others = (alone.sum(axis=0) - own) / (arms.sum() - arm.sum())
+        others -= others[arm].mean()
+        start = others * (others[arm] @ y[arm]) / (others[arm] @ others[arm] + 1)
+        means.append(start + regress(y - start, arm))
+    return np.array(means)
 
 
-def _apart(parts: list[Features]) -> tuple[list[Array], list[int]]:
-    """The features, and the sizes of the groups that each get a prior variance."""
+def _apart(parts: list[Features]) -> Layout:
     return [part.values for part in parts], [size for part in parts for size in part.sizes]
 
 
-def _pooled(parts: list[Features], joint: Features | None) -> tuple[list[Array], list[int]]:
+def _pooled(parts: list[Features], joint: Features | None) -> Layout:
     """In three groups: all the lines, all the curves, and the surface."""
     lines, curves = [part.values[: part.sizes[0]] for part in parts], [part.values[part.sizes[0] :] for part in parts]
     kinds = lines, curves, [joint.values] if joint else []

@@ -5,7 +5,7 @@ from math import exp, inf, log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import bisect
 from scipy.special import ndtr
 
 from cgsearch.graphs.structure import FORWARD, LINK, NO_EDGE, Move, Nodes, Structure, reach
@@ -81,14 +81,15 @@ def interval(estimates: list[Estimate | None], odds: list[float], value: int) ->
     if not all(estimates):
         return -inf, inf
     means, errors = np.array([(each.effects[value], each.errors[value]) for each in estimates if each]).T
-    if not errors.all():
+    if not errors.any():
         return means.min(), means.max()
-    unit = errors.max()
+    errors = np.maximum(errors, 1e-9 * max(abs(means).max(), errors.max()))  # an exact relation leaves only rounding
+    first, last = (means - 3 * errors).min(), (means + 3 * errors).max()
 
     def excess(x: float, share: float) -> float:
-        return float(np.average(ndtr((x * unit - means) / errors), weights=odds)) - share
+        return float(np.average(ndtr((x - means) / errors), weights=odds)) - share
 
-    low, high = (unit * brentq(excess, means.min() / unit - 3, means.max() / unit + 3, (q,)) for q in (0.025, 0.975))
+    low, high = (bisect(excess, first, last, (share,), xtol=1e-6 * errors.min()) for share in (0.025, 0.975))
     return low, high
 
 
