@@ -52,13 +52,15 @@ def fit_categories(work: Workspace, family: Family) -> tuple[Mechanism, Fitted]:
     cases = Cases(firsts, np.bincount(cells, minlength=levels * len(firsts)).reshape(levels, -1))
 
     best = own = fit_table(work, parents, cases) if tabular else fit_regression(work, design, parents, cases)
-    if running := [f for grouping in design.groupings for f in running_surprises(grouping, cases.counts, best.chances)]:
+    if design.groupings:
+        seen, expected = cases.merging @ cases.counts, cases.merging @ best.chances
+        running = [block for grouping in design.groupings for block in running_surprises(grouping, seen, expected)]
         own = fit_regression(work, design, parents, cases, running)
 
     # Rows of one case and category have the same noise.
     same = ((cases.counts.ravel() > 0).cumsum() - 1)[cells]
     normals, plain = (_normals(model.chances, *cases.counts.nonzero()) for model in (own, best))
-    scores = at_levels(table, node, normals.means[same], plain.means[same] if running else normals.means[same])
+    scores = at_levels(table, node, normals.means[same], normals.means[same] if own is best else plain.means[same])
     sharpness = float(normals.information[same].mean())
     surprises = None
     if levels > 2 and len(rows) == table.rows:

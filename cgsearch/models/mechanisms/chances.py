@@ -57,6 +57,12 @@ class Cases(NamedTuple):
     counts: Array
     """Categories by cases."""
 
+    @property
+    def merging(self) -> Array:
+        """A regression's classes by categories: the common categories have one each, and the others share the last."""
+        classes = np.minimum((-self.counts.sum(axis=1)).argsort(kind="stable").argsort(), MOST_CLASSES - 1)
+        return classes == np.arange(classes.max() + 1)[:, None]
+
 
 def table_evidence(counts: Array, tables: Array, cells: Array) -> Array:
     """F for each of some tables of counts, whose numbers of `cells` are given. `tables` says whose each count is.
@@ -94,9 +100,8 @@ def fit_regression(
     running: list[Array] | None = None,
 ) -> Chances:
     """On each parent's line and curve, and on a surface where they interact, whatever the regressor."""
-    totals = cases.counts.sum(axis=1) + 1e-3
-    classes = np.minimum((-totals).argsort(kind="stable").argsort(), MOST_CLASSES - 1)
-    merging = classes == np.arange(classes.max() + 1)[:, None]
+    totals, merging = cases.counts.sum(axis=1) + 1e-3, cases.merging
+    classes = merging.argmax(axis=0)
     counts, within = merging @ cases.counts.astype(float), totals / (merging @ totals)[classes]
     most = WEIGHTS_PER_PARENT // len(counts)
 

@@ -49,8 +49,8 @@ def fit_logistic(blocks: Sequence[Array], sizes: Sequence[int], counts: Array) -
     likelihood, chances = evaluate(weights)
     information = _information(features, contrasts, chances, totals)
     for remaining in range(UPDATES, -1, -1):
+        root = _root(information, ridge)
         for _ in range(MOST_STEPS):
-            root = dpotrf(information + np.diag(ridge), lower=1)[0]
             surprises = (contrasts @ (counts - chances * totals)).astype(np.float32)
             gradient = (surprises @ features.T).ravel() - ridge * weights
             step = dpotrs(root, gradient, lower=1)[0]
@@ -63,21 +63,29 @@ def fit_logistic(blocks: Sequence[Array], sizes: Sequence[int], counts: Array) -
                     break
             if gradient @ step > STILL:
                 information = _information(features, contrasts, chances, totals)
+                root = _root(information, ridge)
         if remaining:
-            used = np.bincount(group, 1 - ridge * np.square(dtrtri(root, lower=1)[0]).sum(axis=0))
+            inverse = dtrtri(root, lower=1, overwrite_c=1)[0]
+            used = np.bincount(group, 1 - ridge * np.einsum("ij,ij->j", inverse, inverse))
             proposed = (used / (np.bincount(group, (weights + step) ** 2) + 1e-300)).clip(LEAST_RIDGE, MOST_RIDGE)
             ridge = np.where(group, proposed[group], FIRST_RIDGE)  # the intercepts keep their prior
     nats = likelihood - float(ridge @ weights**2 + np.log(root.diagonal() ** 2 / ridge).sum()) / 2
     return Logistic(nats, contrasts.T @ weights.reshape(len(contrasts), -1), chances)
 
 
+def _root(information: Array, ridge: Array) -> Array:
+    """The Cholesky factor of H. Its diagonal is raised a little, since rounding must not make it indefinite."""
+    hessian = information.astype(float, order="F")
+    np.fill_diagonal(hessian, hessian.diagonal() * (1 + 1e-5) + ridge)
+    return dpotrf(hessian, lower=1, overwrite_a=1)[0]
+
+
 def _information(features: Array, contrasts: Array, chances: Array, totals: Array) -> Array:
     """The lower triangle of Σ n C (diag(p) - p pᵀ) Cᵀ ⊗ φ φᵀ over the rows, for contrasts C and chances p."""
     width, means = len(features), contrasts @ chances
-    information = np.zeros((len(contrasts) * width,) * 2)
-    blocks = information.reshape(len(contrasts), width, len(contrasts), width)
+    upper = np.zeros((len(contrasts) * width,) * 2, np.float32)
     for a, contrast in enumerate(contrasts):
-        covariances = ((contrast * contrasts[: a + 1]) @ chances - means[a] * means[: a + 1]) * totals
+        covariances = ((contrast * contrasts[a:]) @ chances - means[a] * means[a:]) * totals
         weighted = (covariances.astype(np.float32)[:, None] * features).reshape(-1, len(totals))
-        blocks[a, :, : a + 1] = (features @ weighted.T).reshape(width, -1, width)
-    return information + np.diag(1e-5 * information.diagonal())  # rounding must not make it indefinite
+        upper[a * width : (a + 1) * width, a * width :] = features @ weighted.T
+    return upper.T
