@@ -22,8 +22,8 @@ class NumericScore(Score):
     """A score for columns of numbers."""
 
     def check(self, table: Table) -> None:
-        for name, levels in zip(table.names, table.levels, strict=True):
-            if levels:
+        for node, name in enumerate(table.names):
+            if table.levels[node] and node not in table.inputs:  # a season is only ever a parent
                 raise UserError(
                     f"The score {self.name!r} cannot take the categorical column {name!r}."
                     " Use the score 'evidence', or exclude the column."

@@ -287,3 +287,10 @@ def test_a_step_between_regimes_is_told_from_a_trend(step):
     frame = noise(400, "ab").assign(policy=np.repeat(["control", "new"], [250, 150]))
     frame["a"] += np.arange(400) / 50 + step * (frame.policy == "new")
     assert cgsearch.learn(dated(frame), regime="policy").shifts == [("new", "a")] * bool(step)
+
+
+@pytest.mark.parametrize("score", ["gaussian-bic", "entropy"])
+def test_a_score_for_numbers_allows_for_a_short_season(score):
+    weekly = np.resize([3, 0, -2, 1, 4, -3, 0], 400)
+    result = cgsearch.learn(dated(noise(columns="ab").add(weekly, axis=0)), score=score)
+    assert result.edges.empty
