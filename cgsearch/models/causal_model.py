@@ -112,8 +112,7 @@ class CausalModel:
         values = np.full((len(frame), len(self.variables)), np.nan)
         for node, (variable, mechanism) in enumerate(zip(self.variables, self.equations.mechanisms, strict=True)):
             if variable.name not in timed:  # any other input must be given
-                seen = frame[variable.name].notna().to_numpy() | (mechanism is None)
-                values[seen, node] = variable.encode(frame[variable.name][seen])
+                values[:, node] = (variable.read if mechanism else variable.encode)(frame[variable.name])
         return self.dynamics.completed(values) if self.dynamics else values
 
     def decode(self, values: Array) -> "pd.DataFrame":

@@ -3,12 +3,19 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array
+from cgsearch.tables.columns.column import NUMBER
+from cgsearch.tables.columns.kinds import folded, read_column
+from cgsearch.tables.reading.cells import MISSING
+from cgsearch.tables.reading.frames import from_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TRUTHS = {"true": 1.0, "false": 0.0}
 
@@ -38,6 +45,15 @@ class Variable:
             for value in np.ldexp(list(values), self.exponent)
             if not low <= value <= high
         ]
+
+    def read(self, cells: "pd.Series") -> Array:
+        """A column as a table may hold it, such as with units or marks for blanks. Those become NaN."""
+        if not self.levels:
+            return np.ldexp(read_column(from_frame(cells), 0, self.name, NUMBER).values, -self.exponent)
+        seen = (cells.notna() & ~cells.astype(str).str.strip().isin(MISSING - {*self.levels})).to_numpy()
+        values = np.full(len(cells), np.nan)
+        values[seen] = self.encode(cells[seen])
+        return values
 
     def encode(self, values: Iterable[Any]) -> Array:
         import pandas as pd
@@ -76,7 +92,7 @@ class Variable:
 
 
 def _meaning(text: str) -> float | str:
-    """The same for 1, 1.0 and True."""
+    """The same for 1, 1.0 and True, and for Male and MALE."""
     with suppress(ValueError):
         return float(text)
-    return TRUTHS.get(text.casefold(), text)
+    return TRUTHS.get(text.casefold(), folded(text))

@@ -13,7 +13,7 @@ from cgsearch.graphs.structure import FORWARD, LINK, Move, Structure
 from cgsearch.models.latent.fitting import fit_latent
 from cgsearch.models.workspace import Workspace
 from cgsearch.search.proposals import Proposal
-from cgsearch.support.arrays import Array
+from cgsearch.support.arrays import Array, merge_near_ties
 
 
 class HiddenCause(NamedTuple):
@@ -56,7 +56,7 @@ def widen(
         latent = fit_latent(work, proposal.families, -inf)
         assert latent  # nothing was needed of it
         causes.append(HiddenCause(node, proposal, latent.draws()))
-        columns.append(latent.means)
+        columns.append(merge_near_ties(latent.means))
         own = proposal.nodes
         others = [other for other in range(table.size) if other not in own]
         required += [Move(node, member, FORWARD) for member in own]

@@ -81,3 +81,17 @@ def joint_codes(columns: Iterable[Array]) -> Array:
 def count_distinct(*columns: Array) -> int:
     """How many different rows these columns hold."""
     return int(joint_codes(columns).max()) + 1
+
+
+def merge_near_ties(values: Array) -> Array:
+    """With one value for those that differ only by the rounding of floats, as 0.1 + 0.2 and 0.3 do. NaN stays."""
+    distinct = np.unique(values)
+    halves = distinct[~np.isnan(distinct)] / 2  # so that no difference overflows
+    if len(halves) < 2:
+        return values
+    span = halves[-1 - len(halves) // 4] - halves[len(halves) // 4]
+    near = np.diff(halves) <= np.minimum(1e-12 * abs(halves[1:]), 1e-10 * span)
+    if not near.any():
+        return values
+    kept = np.delete(distinct, np.flatnonzero(near) + 1)
+    return kept[kept.searchsorted(values, "right") - 1]

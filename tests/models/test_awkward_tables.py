@@ -56,3 +56,12 @@ def test_learning_fitting_and_sampling_stay_finite(recordings, rows, noise, desi
         drawn = model.sample(20)
         assert drawn.notna().all(axis=None) and np.isfinite(drawn.select_dtypes("number")).all(axis=None)
         assert np.isfinite(model.log_likelihood(data.head(4))).all()
+
+
+def test_values_that_differ_by_the_rounding_of_floats_are_ties():
+    rng = np.random.default_rng(0)
+    cause, offsets = rng.normal(size=300), rng.integers(0, 50, 300)
+    clean = pd.DataFrame({"x": cause, "y": (np.tanh(cause) + 0.3 * rng.normal(size=300)).round(1) + 5})
+    computed = clean.assign(y=clean.y + offsets - offsets)
+    assert computed.y.nunique() > clean.y.nunique()
+    assert cgsearch.evaluate(computed, "x -> y") == pytest.approx(cgsearch.evaluate(clean, "x -> y"))

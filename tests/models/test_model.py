@@ -126,3 +126,15 @@ def test_a_result_keeps_its_model_unless_the_regressor_cannot(tmp_path):
 def test_mistakes_are_explained(model, ask, message):
     with pytest.raises(UserError, match=message):
         ask(model)
+
+
+def test_rows_are_read_as_the_table_was(model):
+    clean = world(20, seed=3)
+    clean.loc[0, ["a", "kind"]] = clean.loc[1, "b"] = np.nan
+    typed = clean.assign(
+        a=clean.a.astype(str).fillna("."),
+        b=clean.b.fillna(np.inf),
+        x=[f"{value!r} kg" for value in clean.x],
+        kind=clean.kind.str.upper().fillna(""),
+    )
+    assert model.log_likelihood(typed) == pytest.approx(model.log_likelihood(clean))

@@ -30,7 +30,8 @@ class Spread:
     waves: Stored
 
     def __call__(self, rows: Array, fitted: Array) -> Array:
-        return np.exp(self.curves(rows) + self.waves @ _waves(fitted)[: len(self.waves)])
+        logs = self.curves(rows) + self.waves @ _waves(fitted)[: len(self.waves)]
+        return np.exp(logs.clip(-100, 100))  # a row may lie anywhere, and a float may not
 
 
 class FittedSpread(NamedTuple):

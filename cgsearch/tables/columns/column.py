@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cgsearch.support.arrays import Array
+from cgsearch.support.arrays import Array, merge_near_ties
 from cgsearch.tables.limits import MOST_LEVELS
 
 NUMBER = "number"
@@ -54,6 +54,7 @@ def too_many_levels(levels: int, rows: int) -> bool:
 def settle(column: Column, complete: Array, declared: str | None) -> Column:
     """The column on the rows that are kept, where fewer of its values may be left."""
     values = column.values if complete.all() else column.values[complete]
+    values = values if column.kind == CATEGORY else merge_near_ties(values)
     count = count_up_to_three(values)
     if count < 2 or np.nanmin(values) >= (top := np.nanmax(values)) - FLOAT_NOISE * abs(top):
         return replace(column, kind=CONSTANT, values=values if count else column.values)

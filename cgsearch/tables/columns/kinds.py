@@ -60,7 +60,7 @@ def read_labels(sheet: Sheet, place: int) -> Array:
         return np.arange(len(codes))
     if len(labels) > MOST_LABELS_FOLDED:
         return np.append(cells.to_floats(pc.rank(labels)).astype(int), -1)[codes]
-    keys = np.array(["" if text in cells.MISSING else _folded(text) for text in labels.to_pylist()], object)
+    keys = np.array(["" if text in cells.MISSING else folded(text) for text in labels.to_pylist()], object)
     return np.append(np.where(keys == "", -1, np.unique(keys, return_inverse=True)[1]), -1)[codes]
 
 
@@ -94,7 +94,7 @@ def _categories(name: str, labels: Text, codes: Array, declared: str | None, kno
     texts = labels.to_pylist()
     words = [text for text in texts if text not in cells.MISSING and not cells.is_number(text)]
     marks = cells.MISSING - {cells.MAYBE_A_LEVEL} if known and words else cells.MISSING
-    keys = [None if text in marks else _folded(text) for text in texts]
+    keys = [None if text in marks else folded(text) for text in texts]
     uses = np.bincount(codes[codes >= 0], minlength=len(texts))
     spelling = {key: text for _, text, key in sorted(zip(uses, texts, keys, strict=True)) if key is not None}
     level = {key: code for code, key in enumerate(sorted(spelling))}
@@ -113,7 +113,7 @@ def _categories(name: str, labels: Text, codes: Array, declared: str | None, kno
     return _checked(Column(name, CATEGORY, values, tuple(spelling[key] for key in level), notice.strip()))
 
 
-def _folded(label: str) -> str:
+def folded(label: str) -> str:
     """`Male` is `MALE` and `male`, but short codes and mixed case keep their case: `Aa` is not `AA`."""
     label = " ".join(unicodedata.normalize("NFKC", label).split())
     folded = label.casefold().removesuffix(".")
