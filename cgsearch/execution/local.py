@@ -1,6 +1,5 @@
 """One search on the cores of this machine."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -15,7 +14,6 @@ from cgsearch.execution.routing import Batch
 
 ALONE_SECONDS = 0.6  # about what it takes to start a process
 HIRING_SECONDS = 0.25  # between one start and the next, so that no search spends most of its time on them
-SWITCH_SECONDS = 0.0002  # a helper idles while the thread that talks to it waits for the interpreter's lock
 DRIVER = 0
 
 
@@ -31,8 +29,6 @@ class LocalPool(Pool):
         self._staffed.add(DRIVER)
         self._busy.add(DRIVER)
         self._trial: tuple[str, int, Any, Any] | None = None
-        self._usual_switch = sys.getswitchinterval()
-        sys.setswitchinterval(SWITCH_SECONDS)
 
     def run(self, method: Method, rows: int, questions: Sequence[Any]) -> Iterator[Any]:
         """What a task of the driver's asks in turn is answered here, and the helpers are seen to in between."""
@@ -49,7 +45,6 @@ class LocalPool(Pool):
             self._see_to_helpers(self._outer)
 
     def close(self) -> None:
-        sys.setswitchinterval(self._usual_switch)
         for helper in self._helpers.values():
             helper.close()
 
