@@ -50,7 +50,7 @@ class Case(NamedTuple):
 TABLES = {
     "dense DAG": {"rows": 4000, "nodes": 100, "arrows": 3, "mechanism": "gp"},
     "chain graph": {"space": "cg", "nodes": 150, "arrows": 1.2, "links": 0.6, "component_size": 7},
-    "noisy, distorted columns": {"rows": 4000, "nodes": 30, "arrows": 2, "noisy": 0.5, "distorted": 0.5},
+    "noisy, distorted columns": {"rows": 4000, "nodes": 60, "arrows": 2, "noisy": 0.5, "distorted": 0.5},
 }
 CASES = {
     f"{name}, {place}": Case(2, place == "Ray", table) for name, table in TABLES.items() for place in ("local", "Ray")
