@@ -111,7 +111,7 @@ def jobs(columns):
         {
             "Python": python(f"cgsearch.effect('table.csv', '{x}', '{y}')"),
             "CLI": command("effect", "table.csv", f"--treatment={x}", f"--outcome={y}"),
-            "YAML": study({}, {"effect": {"treatment": x, "outcome": y}}),
+            "YAML": study({}, {"effect": {"treatment": x, "outcome": y, "is": 0}}),  # only the time counts
         },
     )
     yield (

@@ -15,7 +15,7 @@ import pandas as pd
 
 from cgsearch import simulate
 from cgsearch.execution import open_executor, ray_session
-from cgsearch.execution.base import Worker
+from cgsearch.execution.base import Worker, collecting_seldom
 from cgsearch.models.regressors.linear import Linear
 from cgsearch.pipeline.planning import plan_search
 from cgsearch.search.engine import Engine
@@ -64,6 +64,7 @@ CASES = {
 }
 
 
+@collecting_seldom()
 def search(plan, executor):
     """The best graph, the seconds, and the driver's CPU seconds."""
     engine = Engine(plan.problem, plan.domain, executor)

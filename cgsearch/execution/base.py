@@ -1,7 +1,9 @@
 """What an executor is, and the worker that every executor runs."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
@@ -80,6 +82,17 @@ def families_in(question: Any) -> list[Family]:
     if isinstance(question, Structure):
         return list(map(question.family, range(question.size)))
     return [family for part in question for family in families_in(part)] if isinstance(question, tuple) else []
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """A search makes millions of tuples and no cycles, so the garbage collector would walk them in vain."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and 200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Worker:

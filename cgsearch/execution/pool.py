@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, NamedTuple
 
-from cgsearch.execution.base import Method, News, Problem, Topic, Worker, families_in
+from cgsearch.execution.base import Method, News, Problem, Topic, Worker, collecting_seldom, families_in
 from cgsearch.execution.routing import Batch
 from cgsearch.graphs.structure import reach
 from cgsearch.support.threads import one_thread
@@ -32,6 +32,7 @@ class Remote(Worker):
         super().__init__(problem)
         one_thread()
 
+    @collecting_seldom()
     def work(self, news: News, method: Method, rows: int, questions: Sequence[Any], seconds: float) -> Reply:
         """Answer for about this long, and at least once. The driver deals out what is left."""
         start, before, answers = monotonic(), self.counts(), []

@@ -1,12 +1,11 @@
 """Runs a plan to its result."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from cgsearch.execution import open_executor
-from cgsearch.execution.base import Worker
+from cgsearch.execution.base import Worker, collecting_seldom
 from cgsearch.inference.conclusion import conclude
 from cgsearch.inference.projection import project
 from cgsearch.pipeline.hidden import seek_hidden
@@ -65,17 +64,6 @@ def open_engine(plan: Plan, settings: Settings, deadline: float) -> Iterator[tup
     with (
         open_executor(plan.problem, settings.workers, settings.ray, checkpoint, identity, worker) as executor,
         show_progress(settings.progress) as on_batch,
-        _collecting_seldom(),
+        collecting_seldom(),
     ):
         yield Engine(plan.problem, plan.domain, executor, deadline, on_batch, plan.start), worker
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A search makes millions of tuples and no cycles, so the garbage collector would walk them in vain."""
-    usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and 200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
