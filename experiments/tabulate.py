@@ -114,6 +114,9 @@ def networks():
 
 def scaling():
     frame = pd.read_csv(ROOT / "out" / "scaling" / "results.csv", index_col="case")
+    # Each table is timed on one worker twice, and a run that was held up would pass for a speed-up.
+    alone = frame.groupby("size")["alone"].transform("min")
+    frame = frame.assign(limit=frame["limit"] * alone / frame["alone"], alone=alone)
     frame.insert(4, "speed-up", frame["alone"] / frame["together"])
     headings = {"alone": "one worker, s", "together": "all, s", "limit": "workers that the driver could serve"}
     figures = frame.drop(columns=["size", "workers"]).map(number).rename(columns=headings)
@@ -280,11 +283,11 @@ def headline():
     return f"""{markdown(pd.DataFrame(errors).T.rename_axis("data"))}
 
 Decided arrows are right {right[0]:.0%} of the time on simulations of the model, and {right[1]:.0%} on worlds that \
-break it. On
-the real tables of development, {tiers.decided_forward:.0f} of {tiers.decided_tiered:.0f} point forwards in a known \
+break it. On the real
+tables of development, {tiers.decided_forward:.0f} of {tiers.decided_tiered:.0f} point forwards in a known \
 order; on held-out ones, {surveys.right_causes} of {surveys.causes}.
 
-Speed on one core, beside TOPIC, the most accurate peer:
+Speed on one core, beside TOPIC, the most accurate peer. Below 1, TOPIC is faster:
 
 {markdown(ratios)}"""
 
