@@ -8,7 +8,7 @@ import numpy as np
 from cgsearch.errors import UserError, unknown
 from cgsearch.support.arrays import Array, count_distinct
 from cgsearch.tables.columns.column import NUMBER, too_many_levels
-from cgsearch.tables.columns.identifiers import is_key_name, is_serial_name, set_aside_labels
+from cgsearch.tables.columns.identifiers import is_key_name, is_serial_name, judged_by_name
 from cgsearch.tables.columns.kinds import read_column, read_labels
 from cgsearch.tables.limits import MOST_CASES, MOST_CELLS
 from cgsearch.tables.options import TableOptions
@@ -56,11 +56,18 @@ def _unspoken(sheet: Sheet, options: TableOptions) -> list[str]:
 
 def _row_labels(sheet: Sheet, options: TableOptions) -> set[str]:
     """The columns that only number the rows."""
-    named = [name for name in _unspoken(sheet, options) if is_serial_name(name) or is_key_name(name)]
-    places = {name: sheet.names.index(name) for name in named}
-    distinct = [name for name in named if count_distinct(read_labels(sheet, places[name])) == len(sheet.rows)]
-    columns = set_aside_labels([read_column(sheet, places[name], name, None) for name in distinct], set())
-    return {column.name for column in columns if column.kind == "identifier"}
+    named = (name for name in _unspoken(sheet, options) if is_serial_name(name) or is_key_name(name))
+    return {name for name in named if _numbers_rows(sheet, name)}
+
+
+def _numbers_rows(sheet: Sheet, name: str) -> bool:
+    place = sheet.names.index(name)
+    if len(np.unique(read_labels(sheet, place))) < len(sheet.rows):
+        return False
+    try:
+        return judged_by_name(read_column(sheet, place, name, None)).kind == "identifier"
+    except UserError:  # it is refused later, and only if it is used
+        return False
 
 
 def _read_counts(sheet: Sheet, name: str) -> Array:

@@ -58,6 +58,14 @@ def test_numbering_the_rows_of_a_tally_changes_nothing(name, weights, assert_sam
     assert prepared.left_out[name] == "identifier"
 
 
+def test_looking_for_a_tally_refuses_nothing_itself():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "b"])
+    data = data.assign(ID=[*map(str, range(39)), "15A"], n=np.arange(40) % 7)
+    assert prepare(data, columns=["a", "b"]).table.rows == 40
+    with pytest.raises(UserError, match="0 rows"):
+        prepare(data[:0])
+
+
 def test_a_tally_gives_the_same_result():
     result, expected = learn(TALLY.rename(columns={"count": "people"}), weights="people"), learn(CASES)
     assert (result.graph, result.score) == (expected.graph, expected.score)

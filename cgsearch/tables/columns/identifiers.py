@@ -23,7 +23,7 @@ FEWEST_COUNTED_FROM_ANYWHERE = 500
 
 def set_aside_labels(columns: list[Column], keep: set[str]) -> list[Column]:
     """Give each column of row labels the kind "identifier" or "date", unless it is in `keep`."""
-    judged = [column if column.name in keep else _by_name(column) for column in columns]
+    judged = [column if column.name in keep else judged_by_name(column) for column in columns]
     usable = [column for column in judged if column.kind in TYPES]
     counters = [c for c in usable if c.kind == NUMBER and c.name not in keep and _counts_rows(c.values)]
     if 2 * len(counters) >= len(usable):  # a table of ranks, or one input that was set to 1, 2, 3, ...
@@ -59,7 +59,7 @@ def name_words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [name]
 
 
-def _by_name(column: Column) -> Column:
+def judged_by_name(column: Column) -> Column:
     words, keyed, serial = name_words(column.name), is_key_name(column.name), is_serial_name(column.name)
     if column.kind != NUMBER:
         numbered = all(re.search(r"\d", label) for label in column.labels)  # a `subject` may be maths or history

@@ -116,9 +116,9 @@ def _categories(name: str, labels: Text, codes: Array, declared: str | None, kno
 def folded(label: str) -> str:
     """`Male` is `MALE` and `male`, but short codes and mixed case keep their case: `Aa` is not `AA`."""
     label = " ".join(unicodedata.normalize("NFKC", label).split())
-    folded = label.casefold().removesuffix(".")
+    lowered = label.casefold().removesuffix(".")
     plain = label.islower() or label.isupper() or label.istitle() or label == label.capitalize()
-    return folded if folded == "no" or (plain and len(label) > 2) else label
+    return lowered if lowered == "no" or (plain and len(label) > 2) else label
 
 
 def _dates(name: str, labels: Text, codes: Array) -> Column:
